@@ -1,0 +1,1 @@
+"""One module for each subcommand, with `main(arguments) -> exit status`. Flags live only here."""

@@ -1,0 +1,66 @@
+"""Documents and mentions. Offsets count code points of the untouched text, end exclusive."""
+
+import dataclasses
+from typing import Any
+
+Span = tuple[int, int]
+
+
+@dataclasses.dataclass(slots=True)
+class Mention:
+    """A stretch of text that names an entity.
+
+    Attributes:
+        confidence: The probability that exactly this span has this type. None in gold data.
+        fragments: The parts of a discontinuous mention, which `start` and `end` then enclose.
+        metadata: Whatever else the source format said of the mention.
+    """
+
+    start: int
+    end: int
+    text: str
+    type: str
+    confidence: float | None = None
+    concept_id: str | None = None
+    concept_name: str | None = None
+    concept_score: float | None = None
+    fragments: tuple[Span, ...] = ()
+    metadata: dict[str, Any] | None = None
+
+
+@dataclasses.dataclass(slots=True)
+class Passage:
+    """A title, abstract or paragraph. No predicted mention crosses its edges."""
+
+    start: int
+    end: int
+    kind: str = ""
+    metadata: dict[str, Any] | None = None
+
+
+@dataclasses.dataclass(slots=True)
+class Sentence:
+    """A sentence that the source file marked out, with its tokens and POS tags if it gave them."""
+
+    start: int
+    end: int
+    tokens: list[Span] | None = None
+    pos: list[str] | None = None
+
+
+@dataclasses.dataclass(slots=True)
+class Document:
+    """A text and the mentions in it.
+
+    Attributes:
+        passages: In order and apart. Empty when the text is all one passage.
+        sentences: Empty unless the source file fixed the sentence boundaries.
+        metadata: Whatever else the source format said of the document.
+    """
+
+    id: str
+    text: str
+    entities: list[Mention] = dataclasses.field(default_factory=list)
+    passages: list[Passage] = dataclasses.field(default_factory=list)
+    sentences: list[Sentence] = dataclasses.field(default_factory=list)
+    metadata: dict[str, Any] = dataclasses.field(default_factory=dict)

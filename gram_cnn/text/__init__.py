@@ -1,0 +1,1 @@
+"""From text to the arrays that the network reads, and from tags back to mentions."""

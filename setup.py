@@ -1,0 +1,46 @@
+"""Packaging for gram-cnn."""
+
+import re
+from pathlib import Path
+
+from setuptools import find_packages, setup
+
+HERE = Path(__file__).parent
+VERSION = re.findall(r'__version__ = "(.+)"', (HERE / "gram_cnn/__init__.py").read_text("utf-8"))[0]
+
+EXTRAS = {
+    # The last build of TensorFlow Addons, the only one that imports beside Keras 3.
+    "addons": ["tfa-nightly==0.23.0.dev20240415222534; python_version < '3.12'"],
+    "beam": ["apache-beam>=2.70"],
+    "serve": ["fastapi>=0.115", "uvicorn>=0.30"],
+    "tensorboard": ["tensorboard>=2.20"],
+    "vectors": ["gensim>=4.4"],
+}
+EXTRAS["test"] = [*(name for names in EXTRAS.values() for name in names), "bioc", "httpx", "pytest"]
+
+setup(
+    name="gram-cnn",
+    version=VERSION,
+    description="Fast biomedical named entity recognition with GRAM-CNN",
+    long_description=(HERE / "README.md").read_text("utf-8"),
+    long_description_content_type="text/markdown",
+    license="Apache-2.0",
+    python_requires=">=3.11",
+    packages=find_packages(include=["gram_cnn", "gram_cnn.*"]),
+    package_data={"gram_cnn": ["bundled/*.*", "bundled/*/*", "presets/*", "**/*.html", "**/*.css"]},
+    install_requires=[
+        "absl-py>=2.1",
+        "h5py>=3.11",
+        "keras>=3.16,<4",
+        "lxml>=5",
+        "matplotlib>=3.8",
+        "nltk>=3.9.1",
+        "numpy>=2",
+        "orjson>=3.10",
+        "scipy>=1.13",
+        "tensorflow>=2.22,<2.23",
+        "tqdm>=4.66",
+    ],
+    extras_require=EXTRAS,
+    entry_points={"console_scripts": ["gram-cnn = gram_cnn.cli:main"]},
+)
