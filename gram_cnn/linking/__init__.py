@@ -1,0 +1,1 @@
+"""Gives mentions the ids of concepts in a vocabulary."""
