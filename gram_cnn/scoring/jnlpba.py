@@ -1,0 +1,102 @@
+"""The rule of the JNLPBA shared task's script.
+
+It differs from exact matching only at a stray tag: an `I-` that continues no mention of its type.
+A reader starts a mention there. The script starts none, and does not end the mention before it.
+"""
+
+import collections
+import dataclasses
+from collections.abc import Sequence
+
+from gram_cnn.document import Document, Mention
+from gram_cnn.errors import GramCnnError
+from gram_cnn.scoring.counts import Counts
+from gram_cnn.scoring.matching import Match, distinct, match_exactly
+
+
+@dataclasses.dataclass(slots=True)
+class _Broken(Mention):
+    """A mention of which the script sees no start, or no end."""
+
+    opens: bool = True
+    closes: bool = True
+
+
+def _opens(mention: Mention) -> bool:
+    return not isinstance(mention, _Broken) or mention.opens
+
+
+def _closes(mention: Mention) -> bool:
+    return not isinstance(mention, _Broken) or mention.closes
+
+
+def mark_stray_tags(documents: Sequence[Document]) -> list[Document]:
+    """Marks the mentions that begin at a stray tag or run into one."""
+    marked = [_mark(document) for document in documents]
+    mentions = [mention for document in marked for mention in document.entities]
+    if len(mentions) > 1 and 2 * sum(map(_opens, mentions)) < len(mentions):
+        raise GramCnnError(
+            "the jnlpba scorer needs IOB2 tags, but most mentions here start with I-, as in IOB1, "
+            "and it would not count them. Use the exact scorer."
+        )
+    return marked
+
+
+def _mark(document: Document) -> Document:
+    # Only a tagger gives confidences, and its mentions have nothing to do with the file's tags.
+    if any(mention.confidence is not None for mention in document.entities):
+        return document
+    false_starts, false_ends = set(), set()
+    for sentence in document.sentences:
+        tags, tokens = sentence.tags or [], sentence.tokens or []
+        for i, tag in enumerate(tags):
+            if tag[0] == "I" and (i == 0 or tags[i - 1] not in (tag, "B" + tag[1:])):
+                false_starts.add(tokens[i][0])
+                if i:
+                    false_ends.add(tokens[i - 1][1])
+    if not false_starts:
+        return document
+    mentions = []
+    for m in document.entities:
+        opens, closes = m.start not in false_starts, m.end not in false_ends
+        whole = opens and closes
+        fields = {} if whole else dataclasses.asdict(m)
+        mentions.append(m if whole else _Broken(**fields, opens=opens, closes=closes))
+    return dataclasses.replace(document, entities=mentions)
+
+
+def match_jnlpba(document: Document, predicted: list[Mention], ignore_types: bool) -> Match:
+    """Matches exactly. A mention with no start is not counted; one with no end is never right."""
+
+    def whole(mentions: list[Mention]) -> list[Mention]:
+        return [m for m in mentions if not isinstance(m, _Broken)]
+
+    def endless(mentions: list[Mention]) -> list[Mention]:
+        return [m for m in mentions if isinstance(m, _Broken) and m.opens]
+
+    intact = dataclasses.replace(document, entities=whole(document.entities))
+    match = match_exactly(intact, whole(predicted), ignore_types)
+    match.missed += endless(document.entities)
+    match.false += endless(predicted)
+    match.document = document
+    return match
+
+
+def boundary_counts(
+    gold: Sequence[Document], predicted: Sequence[list[Mention]], side: str, ignore_types: bool
+) -> dict[str, Counts]:
+    """Counts by type when only the "left" or only the "right" boundary need agree."""
+    seen, edge = (_opens, 0) if side == "left" else (_closes, 1)
+    totals = [collections.Counter[str](), collections.Counter[str]()]
+    agreed = collections.Counter[str]()
+    for document, guesses in zip(gold, predicted, strict=True):
+        edges = []
+        for total, mentions in zip(totals, (document.entities, guesses), strict=True):
+            items = distinct(mentions, ignore_types).items()
+            total.update(key[-1] for key, m in items if _opens(m))
+            edges.append(collections.Counter((key[edge], key[-1]) for key, m in items if seen(m)))
+        agreed.update(name for _, name in (edges[0] & edges[1]).elements())
+    return {
+        name: Counts(agreed[name], totals[1][name] - agreed[name], totals[0][name] - agreed[name])
+        for name in sorted(totals[0] | totals[1])
+    }
