@@ -4,7 +4,6 @@ import bisect
 import collections
 import dataclasses
 import itertools
-import os
 import re
 from collections.abc import Sequence
 
@@ -66,7 +65,8 @@ def _squeeze(document: Document) -> str:
 
 
 def _describe_difference(gold: Document, other: Document) -> str:
-    agreed = len(os.path.commonprefix([_squeeze(gold), _squeeze(other)]))
+    columns = itertools.zip_longest(_squeeze(gold), _squeeze(other))
+    agreed = next(rank for rank, (a, b) in enumerate(columns) if a != b)
     excerpts = []
     for document in (gold, other):
         place = _Ruler(document.text).offset(agreed)

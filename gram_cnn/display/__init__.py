@@ -1,0 +1,1 @@
+"""Shows mentions and scores to people: in a terminal, a web page or a notebook."""
