@@ -1,0 +1,99 @@
+"""The n-gram convolutions that give GRAM-CNN its name."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import keras
+import tensorflow as tf
+
+from gram_cnn.layers.packing import reaches, sentence_numbers
+
+
+@keras.saving.register_keras_serializable(package="gram_cnn")
+class GramConv(keras.layers.Layer):
+    """Convolves a sentence at several widths; each word takes the maximum of its windows.
+
+    Input has shape (batch, length, features) and output (batch, length, len(widths) * filters).
+    Windows never leave their sentence, and one shorter than a width has a single window, filled
+    with zeros on the right. Sentences are given by a Keras mask or as in `layers.packing`.
+
+    `kernel` has shape (features, sum(widths) * filters): for each width in turn, a block of
+    `filters` columns for each offset in the window.
+
+    >>> GramConv(widths=range(1, 11), filters=50)(np.ones((2, 7, 335))).shape
+    TensorShape([2, 7, 500])
+    """
+
+    def __init__(
+        self, widths: Sequence[int] = range(1, 11), filters: int = 50, **kwargs: Any
+    ) -> None:
+        super().__init__(**kwargs)
+        self.widths, self.filters = tuple(widths), filters
+        self.supports_masking = True
+
+    def build(self, input_shape: tuple[int, ...]) -> None:
+        def xavier(shape: tuple[int, int], dtype: str) -> tf.Tensor:
+            limits = [math.sqrt(6 / (k * (shape[0] + self.filters))) for k in self.widths]
+            scales = tf.repeat(tf.constant(limits, dtype), [k * self.filters for k in self.widths])
+            return keras.initializers.RandomUniform(-1, 1)(shape, dtype) * scales
+
+        columns = sum(self.widths) * self.filters
+        self.kernel = self.add_weight((input_shape[-1], columns), xavier, name="kernel")
+        self.bias = self.add_weight((len(self.widths) * self.filters,), "zeros", name="bias")
+
+    def call(
+        self, inputs: tf.Tensor, mask: tf.Tensor | None = None, sentences: tf.Tensor | None = None
+    ) -> tf.Tensor:
+        sentences = sentence_numbers(inputs, mask, sentences)
+        rows = tf.reshape(tf.range(tf.size(sentences)), tf.shape(sentences))
+        return self.pool(self.project(tf.reshape(inputs, [-1, inputs.shape[-1]])), rows, sentences)
+
+    def project(self, words: tf.Tensor) -> tf.Tensor:
+        """Returns what each word adds to a window at each offset, which needs no context.
+
+        Args:
+            words: Shape (words, features).
+        """
+        # A first word of zeros stands for whatever lies beyond the end of a short sentence.
+        return tf.reshape(tf.pad(words, [[1, 0], [0, 0]]) @ self.kernel, [-1, self.filters])
+
+    def pool(self, projections: tf.Tensor, rows: tf.Tensor, sentences: tf.Tensor) -> tf.Tensor:
+        """Sums the windows and gives each word the maximum over those that hold it.
+
+        Args:
+            projections: The result of `project`.
+            rows: Which projected word stands at each position. Shape (batch, length).
+            sentences: Shape (batch, length).
+        """
+        here, rows = tf.range(tf.size(rows)), tf.reshape(rows, [-1])
+        # Words of the same sentence before and after each word, as far as any window sees.
+        before = after = tf.zeros_like(here)
+        for steps in range(1, max(self.widths)):
+            before += tf.reshape(tf.cast(reaches(sentences, -steps), tf.int32), [-1])
+            after += tf.reshape(tf.cast(reaches(sentences, steps), tf.int32), [-1])
+        maxima, block = [], 0
+        for width in self.widths:
+            # A word too near the end to start a window repeats the last one, which holds it.
+            start = here - tf.minimum(before, tf.maximum(width - 1 - after, 0))
+            places = start + tf.range(width)[:, None]
+            inside = places <= here + after
+            words = tf.where(inside, tf.gather(rows, tf.where(inside, places, 0)) + 1, 0)
+            terms = words * sum(self.widths) + tf.range(block, block + width)[:, None]
+            best = tf.add_n([tf.gather(projections, term) for term in tf.unstack(terms, width)])
+            covered = 1
+            while covered < width:  # Each round up to doubles the windows that `best` covers.
+                steps = min(covered, width - covered)
+                best = tf.maximum(best, tf.gather(best, here - tf.minimum(before, steps)))
+                covered += steps
+            maxima.append(best)
+            block += width
+        # tanh is monotonic, so it can follow the maximum.
+        pooled = tf.tanh(tf.concat(maxima, -1) + self.bias)
+        return tf.reshape(pooled, [tf.shape(sentences)[0], tf.shape(sentences)[1], pooled.shape[1]])
+
+    def compute_output_shape(self, input_shape: tuple[int, ...]) -> tuple[int, ...]:
+        return (*input_shape[:-1], len(self.widths) * self.filters)
+
+    def get_config(self) -> dict[str, Any]:
+        return super().get_config() | {"widths": self.widths, "filters": self.filters}

@@ -1,0 +1,54 @@
+"""A model's tags: which may follow which, and how spans of tokens become tags and back."""
+
+import dataclasses
+import functools
+from collections.abc import Sequence
+
+import numpy as np
+
+
+def continuations(tags: Sequence[str]) -> np.ndarray:
+    """Returns whether tag j, after tag i, continues its mention. Shape (tags, tags)."""
+    roles, types = np.array([tag[0] for tag in tags]), np.array([tag[2:] for tag in tags])
+    unfinished, inner = np.isin(roles, ["B", "I"]), np.isin(roles, ["I", "E"])
+    return unfinished[:, None] & inner & (types[:, None] == types)
+
+
+def allowed_transitions(tags: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Returns which IOB2 or IOBES tags may come first, follow each other, and come last."""
+    roles = np.array([tag[0] for tag in tags])
+    first = np.isin(roles, ["O", "B", "S"])
+    last = np.isin(roles, ["O", "E", "S"]) | ("E" not in roles)
+    return first, (last[:, None] & first) | continuations(tags), last
+
+
+@dataclasses.dataclass(frozen=True)
+class TagSet:
+    """`O`, then for each type `B` and `I`, and under IOBES `E` and `S`."""
+
+    types: tuple[str, ...]
+    scheme: str
+
+    @property
+    def _roles(self) -> str:
+        return "BIES" if self.scheme == "iobes" else "BI"
+
+    @functools.cached_property
+    def names(self) -> list[str]:
+        """The tags in the order of their ids."""
+        return ["O", *(f"{role}-{name}" for name in self.types for role in self._roles)]
+
+    def encode(self, length: int, type_id: int) -> np.ndarray:
+        """Returns the tag ids of a mention of `length` tokens."""
+        roles = np.ones(length, np.int32)
+        roles[0] = 0
+        if self.scheme == "iobes":
+            roles[-1] = 2 if length > 1 else 3
+        return 1 + type_id * len(self._roles) + roles
+
+    def decode(self, tags: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Returns the first token, last token and type id of each mention in valid tags."""
+        tagged = np.flatnonzero(tags)
+        type_ids, roles = np.divmod(tags[tagged] - 1, len(self._roles))
+        opens = (roles == 0) | (roles == 3)
+        return tagged[opens], tagged[np.roll(opens, -1)], type_ids[opens]

@@ -1,0 +1,199 @@
+"""Cuts documents into sentences and tokens, held as arrays of offsets into the untouched text.
+
+A token is a run of letters and digits, or any other single character that is not space.
+"""
+
+import collections
+import dataclasses
+import functools
+import itertools
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from gram_cnn.config import TextConfig
+from gram_cnn.document import Document, Sentence
+from gram_cnn.text import abbreviations, splitting
+from gram_cnn.text.folding import fold
+
+_SPACE, _WORD, _MARK = range(3)
+_SLICE = 1 << 20  # Characters made into strings at a time, which bounds memory on a huge text.
+
+
+@dataclasses.dataclass
+class Column:
+    """A string for each token, stored as an index into the distinct strings."""
+
+    names: np.ndarray
+    ids: np.ndarray
+
+    @classmethod
+    def of(cls, pieces: Iterator[list[str]]) -> "Column":
+        """Indexes the strings of consecutive lists."""
+        index: dict[str, int] = collections.defaultdict(itertools.count().__next__)
+        strings = itertools.chain.from_iterable(pieces)
+        ids = np.fromiter(map(index.__getitem__, strings), np.int32)
+        return cls(_as_read(list(index)), ids)
+
+    def __getitem__(self, tokens: np.ndarray | slice) -> np.ndarray:
+        return self.names[self.ids[tokens]]
+
+
+@dataclasses.dataclass
+class Tokens:
+    """The tokens of several documents, laid end to end.
+
+    Attributes:
+        origins: Where each document begins in the joined text, then that text's length.
+        starts: Where each token begins in the joined text.
+        bounds: The first token of each sentence, then the number of tokens.
+        columns: `words`, and `pos` and `long_forms` where the settings ask for them.
+    """
+
+    origins: np.ndarray
+    starts: np.ndarray
+    ends: np.ndarray
+    bounds: np.ndarray
+    columns: dict[str, Column]
+
+
+def _as_read(strings: list[str]) -> np.ndarray:
+    """Spells strings as the network reads them: folded, with no lone surrogate."""
+    return np.array(
+        [s if s.isascii() else fold(s).encode(errors="replace").decode() for s in strings], object
+    )
+
+
+@functools.cache
+def _character_kinds() -> np.ndarray:
+    characters = np.arange(0x110000, dtype=np.uint32).view("U1")
+    kinds = np.where(np.strings.isalnum(characters), np.uint8(_WORD), np.uint8(_MARK))
+    kinds[:0x3001][np.strings.isspace(characters[:0x3001])] = _SPACE
+    kinds[[*range(0x20), 0x7F, 0x200B, 0x200C, 0x200D, 0x2060, 0xFEFF]] = _SPACE
+    kinds[[0xAD, *range(0x300, 0x370)]] = _WORD  # The soft hyphen and combining accents.
+    return kinds
+
+
+def _code_points(text: str) -> np.ndarray:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+
+
+def _spans(text: str, breaks: np.ndarray, whole: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Finds the tokens, none across an offset in `breaks` and each span in `whole` as one."""
+    kinds = np.zeros(len(text) + 2, np.uint8)
+    for at in range(0, len(text), _SLICE):
+        codes = _code_points(text[at : at + _SLICE])
+        kinds[at + 1 : at + 1 + len(codes)] = _character_kinds().take(codes)
+    if len(whole):
+        depth = np.zeros(len(kinds), np.int8)
+        depth[whole[:, 0] + 1] += 1
+        depth[whole[:, 1] + 1] -= 1
+        kinds[depth.cumsum(dtype=np.int8) > 0] = _WORD
+    before, after = kinds[:-1], kinds[1:]
+    edge = (before != _WORD) | (after != _WORD)
+    edge[breaks] = True
+    edge[whole.ravel()] = True
+    return np.flatnonzero(edge & (after != _SPACE)), np.flatnonzero(edge & (before != _SPACE))
+
+
+def _strings(text: str, starts: np.ndarray, ends: np.ndarray) -> Iterator[list[str]]:
+    """Yields `text[start:end]` for all tokens, in lists, without a Python step for each."""
+    step = _SLICE // 8
+    for at in range(0, len(starts), step):
+        first, last = starts[at : at + step], ends[at : at + step]
+        codes = _code_points(text[first[0] : last[-1]] + " ")
+        sizes = last - first + 1  # Each token is copied with one more character, for a separator.
+        stops = sizes.cumsum()
+        sources = np.repeat(first - first[0] - (stops - sizes), sizes) + np.arange(stops[-1])
+        copied = np.maximum(codes.take(sources), 1)
+        copied[stops - 1] = 0
+        yield copied[:-1].tobytes().decode("utf-32-le", "surrogatepass").split("\0")
+
+
+def _breaks(document: Document, splitter: str) -> list[int]:
+    """Returns offsets that no sentence crosses."""
+    parts = (*document.passages, *document.sentences)
+    edges = [0, *(edge for part in parts for edge in (part.start, part.end))]  # type: ignore[attr-defined]
+    if document.sentences:
+        return edges
+    return edges + splitting.sentence_starts(document.text, splitter)
+
+
+def _pos_column(tokens: Tokens, given: dict[int, list[str]]) -> Column:
+    """Takes a sentence's POS tags from `given`, by its offset, or else from NLTK."""
+    words = tokens.columns["words"]
+    return Column.of(
+        given.get(tokens.starts[first]) or splitting.pos_tags(words[first:stop].tolist())
+        for first, stop in itertools.pairwise(tokens.bounds)
+    )
+
+
+def _long_form_column(tokens: Tokens, documents: Sequence[Document]) -> Column:
+    """Gives each use of an abbreviation that its document defines the long form."""
+    words = tokens.columns["words"]
+    index: dict[str, list[int]] = {}
+    ids, names = np.zeros_like(words.ids), [""]
+    firsts = tokens.starts.searchsorted(tokens.origins).tolist()
+    for document, first, stop in zip(documents, firsts, firsts[1:], strict=False):
+        long_forms = {}
+        for short, (start, end) in abbreviations.definitions(document.text).items():
+            if not index:
+                for number, word in enumerate(words.names):
+                    index.setdefault(word, []).append(number)
+            # Of an abbreviation in several tokens, such as 5-FU, the longest stands for it.
+            parts = "".join(c if c.isalnum() else " " for c in fold(short)).split()
+            for word_id in index.get(max(parts, key=len, default=""), ()):
+                long_forms[word_id] = len(names)
+            names.append(document.text[start:end])
+        if long_forms:
+            known, values = np.array(sorted(long_forms.items())).T
+            here = words.ids[first:stop]
+            places = known.searchsorted(here).clip(max=len(known) - 1)
+            ids[first:stop] = np.where(known[places] == here, values[places], 0)
+    return Column(_as_read(names), ids)
+
+
+def tokenize(documents: Sequence[Document], config: TextConfig) -> Tokens:
+    """Finds the sentences and tokens of all the documents in one pass."""
+    text = "\n".join(document.text for document in documents)
+    origins = np.cumsum([0, *(len(document.text) + 1 for document in documents)])
+    offsets: list[int] = []
+    whole: list[tuple[int, int]] = []
+    given_pos = {}
+    for document, origin in zip(documents, origins.tolist(), strict=False):
+        offsets += [origin + offset for offset in _breaks(document, config.splitter)]
+        for sentence in document.sentences if config.keep_tokens else ():
+            whole += [(origin + start, origin + end) for start, end in sentence.tokens or ()]
+            if sentence.tokens and sentence.pos:
+                given_pos[origin + sentence.tokens[0][0]] = sentence.pos
+    breaks = np.array(offsets, np.int64)
+    starts, ends = _spans(text, breaks, np.array(whole, np.int64).reshape(-1, 2))
+    bounds = np.unique(np.append(starts.searchsorted(breaks), len(starts)))
+    words = Column.of(_strings(text, starts, ends))
+    tokens = Tokens(origins, starts, ends, bounds, {"words": words})
+    if config.pos:
+        tokens.columns["pos"] = _pos_column(tokens, given_pos)
+    if config.long_forms:
+        tokens.columns["long_forms"] = _long_form_column(tokens, documents)
+    return tokens
+
+
+_PLAIN = TextConfig(long_forms=False)
+
+
+def words(texts: Sequence[str]) -> list[list[str]]:
+    """Returns the folded tokens of each text."""
+    tokens = tokenize([Document("", text) for text in texts], _PLAIN)
+    strings = tokens.columns["words"][:].tolist()
+    return [strings[a:b] for a, b in itertools.pairwise(tokens.starts.searchsorted(tokens.origins))]
+
+
+def sentences(document: Document, config: TextConfig = _PLAIN) -> list[Sentence]:
+    """Returns the document's sentences with their token spans, and POS tags if asked for."""
+    tokens = tokenize([document], config)
+    spans = list(zip(tokens.starts.tolist(), tokens.ends.tolist(), strict=True))
+    pos = tokens.columns.get("pos")
+    return [
+        Sentence(spans[a][0], spans[b - 1][1], spans[a:b], pos[a:b].tolist() if pos else None)
+        for a, b in itertools.pairwise(tokens.bounds.tolist())
+    ]
