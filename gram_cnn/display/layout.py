@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from gram_cnn.document import Document, Mention
 
-_HUES = (0, 210, 130, 45, 280, 175, 25, 320, 80, 240)
+_HUES = (50, 280, 175, 28, 320, 80, 245)
 _USUAL_HUES = {"disease": 0, "gene": 210, "chemical": 130}
 # Control characters other than tab and line feed, direction overrides, and lone surrogates.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -27,8 +27,9 @@ class Palette:
     def hue(self, name: str) -> int:
         if name not in self.hues:
             first = zlib.crc32(visible(name).encode()) % len(_HUES)
-            choices = sorted(_HUES[first:] + _HUES[:first], key=_USUAL_HUES.values().__contains__)
-            choices.insert(0, _USUAL_HUES.get(name.lower(), choices[0]))
+            choices = [*_HUES[first:], *_HUES[:first], *_USUAL_HUES.values()]
+            if name.lower() in _USUAL_HUES:
+                choices.insert(0, _USUAL_HUES[name.lower()])
             self.hues[name] = next((h for h in choices if h not in self.hues.values()), choices[0])
         return self.hues[name]
 

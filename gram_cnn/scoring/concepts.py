@@ -1,8 +1,11 @@
 """Scores the concept ids of predicted mentions."""
 
 import dataclasses
+from collections.abc import Iterable
 
+from gram_cnn.document import Document
 from gram_cnn.linking import ids
+from gram_cnn.scoring.analysis import Mistake
 from gram_cnn.scoring.counts import Counts
 from gram_cnn.scoring.scorers import Scores
 
@@ -17,6 +20,7 @@ class ConceptScores:
         accuracy: The share linked rightly, when one of a composite's concepts is enough.
         strict_accuracy: The same when all of a composite's concepts are needed.
         end_to_end: Over all mentions: span, type and concept must be right.
+        mistakes: The found mentions that are linked wrongly.
     """
 
     mentions: int
@@ -24,6 +28,7 @@ class ConceptScores:
     accuracy: float
     strict_accuracy: float
     end_to_end: Counts
+    mistakes: list[Mistake] = dataclasses.field(repr=False)
 
 
 def score_concepts(scores: Scores, aliases: ids.Aliases | None = None) -> ConceptScores:
@@ -33,13 +38,33 @@ def score_concepts(scores: Scores, aliases: ids.Aliases | None = None) -> Concep
         aliases: Gives a concept's other ids, as `Linker.aliases` does.
     """
     pairs = [(p.concept_id, g.concept_id) for match in scores.matches for g, p in match.found]
-    right = sum(ids.matches(*pair, aliases) for pair in pairs)
+    mistakes = [
+        Mistake(match.document, gold, [guess])
+        for match in scores.matches
+        for gold, guess in match.found
+        if not ids.matches(guess.concept_id, gold.concept_id, aliases)
+    ]
+    right, wrong = len(pairs) - len(mistakes), len(mistakes)
     strictly_right = sum(ids.matches(*pair, aliases, strict=True) for pair in pairs)
-    wrong = len(pairs) - right
     return ConceptScores(
         mentions=len(pairs),
         composite=sum(len(ids.split(gold)) > 1 for _, gold in pairs),
         accuracy=right / max(len(pairs), 1),
         strict_accuracy=strictly_right / max(len(pairs), 1),
         end_to_end=Counts(right, scores.fp + wrong, scores.fn + wrong),
+        mistakes=mistakes,
     )
+
+
+def have_concepts(documents: Iterable[Document]) -> bool:
+    """Whether any mention names a concept."""
+    return any(ids.split(m.concept_id) for document in documents for m in document.entities)
+
+
+def without_concepts(document: Document) -> Document:
+    """The document with its mentions unlinked, so that a linker cannot see the answers."""
+    mentions = [
+        dataclasses.replace(m, concept_id=None, concept_name=None, concept_score=None)
+        for m in document.entities
+    ]
+    return dataclasses.replace(document, entities=mentions)

@@ -40,13 +40,21 @@ def select_types(
     documents = list(documents)
     if keep:
         require_types(keep, types_in(documents))
-    selected = []
-    for document in documents:
-        mentions = [mention for mention in document.entities if not keep or mention.type in keep]
-        if merge_into is not None:
-            mentions = [dataclasses.replace(mention, type=merge_into) for mention in mentions]
-        selected.append(dataclasses.replace(document, entities=mentions))
-    return selected
+        documents = only_types(documents, keep)
+    if merge_into is None:
+        return documents
+    replace = dataclasses.replace
+    return [
+        replace(d, entities=[replace(m, type=merge_into) for m in d.entities]) for d in documents
+    ]
+
+
+def only_types(documents: Iterable[Document], keep: Collection[str]) -> list[Document]:
+    """Returns the documents with only some types, which need not occur."""
+    return [
+        dataclasses.replace(d, entities=[m for m in d.entities if m.type in keep])
+        for d in documents
+    ]
 
 
 def type_conflict(gold: Collection[str], predicted: Collection[str]) -> str | None:
