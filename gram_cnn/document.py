@@ -40,12 +40,18 @@ class Passage:
 
 @dataclasses.dataclass(slots=True)
 class Sentence:
-    """A sentence that the source file marked out, with its tokens and POS tags if it gave them."""
+    """A sentence that the source file marked out, with its tokens and POS tags if it gave them.
+
+    Attributes:
+        tags: The entity tags just as a column file spelled them, ill-formed ones included. Tagging
+            leaves them alone, so they are predictions only if the file held predictions.
+    """
 
     start: int
     end: int
     tokens: list[Span] | None = None
     pos: list[str] | None = None
+    tags: list[str] | None = None
 
 
 @dataclasses.dataclass(slots=True)
@@ -55,7 +61,8 @@ class Document:
     Attributes:
         passages: In order and apart. Empty when the text is all one passage.
         sentences: Empty unless the source file fixed the sentence boundaries.
-        metadata: Whatever else the source format said of the document.
+        metadata: Whatever else the source said of the document: a JSON Lines record's other keys
+            as they were, and what only one format can hold under that format's name.
     """
 
     id: str
@@ -64,3 +71,9 @@ class Document:
     passages: list[Passage] = dataclasses.field(default_factory=list)
     sentences: list[Sentence] = dataclasses.field(default_factory=list)
     metadata: dict[str, Any] = dataclasses.field(default_factory=dict)
+
+    def _repr_html_(self) -> str:
+        """Shows the mentions highlighted in a notebook."""
+        from gram_cnn.display.html import render_document
+
+        return render_document(self)

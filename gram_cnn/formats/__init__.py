@@ -1,0 +1,11 @@
+"""Reads and writes corpus files. docs/formats.md says what each format holds.
+
+>>> from gram_cnn import formats
+>>> report = formats.write(formats.read("corpus.pubtator"), "corpus.xml", "bioc")
+"""
+
+from gram_cnn.formats.reading import format_of, read
+from gram_cnn.formats.registry import READABLE, WRITABLE
+from gram_cnn.formats.report import Report
+
+__all__ = ["READABLE", "WRITABLE", "Report", "format_of", "read"]

@@ -1,0 +1,193 @@
+"""Column files: a token a row with its tag last, and a blank line after each sentence."""
+
+import bisect
+import dataclasses
+import itertools
+from collections.abc import Iterable, Iterator
+from typing import TextIO
+
+from gram_cnn import schemes
+from gram_cnn.document import Document, Mention, Sentence, Span
+from gram_cnn.formats.columns import COMMENT, MARKERS, Layout, cells_of
+from gram_cnn.formats.report import Report, one_cell
+from gram_cnn.formats.source import BadRecord, Source
+from gram_cnn.formats.standoff import quoted
+
+
+@dataclasses.dataclass(slots=True)
+class _Columns:
+    """The rows of one sentence."""
+
+    words: list[str] = dataclasses.field(default_factory=list)
+    pos: list[str] = dataclasses.field(default_factory=list)
+    tags: list[str] = dataclasses.field(default_factory=list)
+
+
+def _blocks(source: Source) -> Iterator[str | list[tuple[int, str]]]:
+    """Yields each document marker, and the numbered lines of each sentence."""
+    block: list[tuple[int, str]] = []
+    for row in source.lines():
+        line = row[1]
+        marker = line.startswith(MARKERS)
+        if marker or not line.strip(" \t"):
+            if block:
+                yield block
+                block = []
+            if marker:
+                yield line.rstrip().encode(errors="replace").decode()
+        elif block or not COMMENT.match(line):
+            block.append(row)
+    if block:
+        yield block
+
+
+def _columns(block: list[tuple[int, str]], layout: Layout, source: Source) -> _Columns:
+    columns = _Columns()
+    width = layout.width
+    for number, line in block:
+        cells = cells_of(source.decoded(line, number))
+        if len(cells) > 1 and schemes.split_tag(cells[-1]):
+            columns.tags.append(cells[-1])
+        elif source.options.annotations:
+            raise BadRecord(
+                f"the row {quoted(line)} does not end in a tag such as O or B-Gene, after a tab"
+                " or a space.",
+                number,
+            )
+        if len(cells) > width and "\t" not in line.strip():
+            surplus = len(cells) - width + 1
+            cells[:surplus] = [" ".join(cells[:surplus])]
+        columns.words.append(cells[0])
+        if layout.has_pos and len(cells) >= width:
+            columns.pos.append(cells[1])
+    return columns
+
+
+def _document(identifier: str, sentences: list[_Columns], marker: str, annotated: bool) -> Document:
+    document = Document(identifier, "\n".join(" ".join(part.words) for part in sentences))
+    if marker:
+        document.metadata["conll"] = {"marker": marker}
+    offset = 0
+    for part in sentences:
+        starts = list(itertools.accumulate([len(word) + 1 for word in part.words], initial=offset))
+        tokens = [(start, following - 1) for start, following in itertools.pairwise(starts)]
+        pos = part.pos if len(part.pos) == len(tokens) else None
+        tags = part.tags if annotated else None
+        document.sentences.append(Sentence(offset, tokens[-1][1], tokens, pos, tags))
+        for first, last, kind in schemes.decode(tags or ()):
+            start, end = tokens[first][0], tokens[last - 1][1]
+            document.entities.append(Mention(start, end, document.text[start:end], kind))
+        offset = starts[-1]
+    return document
+
+
+def read(source: Source) -> Iterator[Document]:
+    """Yields what stands between markers as a document, and with no marker each sentence.
+
+    The text is the tokens joined by spaces, and the sentences joined by line feeds.
+    """
+    layout = Layout.of(source.head)
+    numbers = itertools.count(1)
+    marker = ""
+    sentences: list[_Columns] = []
+
+    def finished() -> Document:
+        identifier = f"{source.id_prefix}{next(numbers)}"
+        if marker.startswith("###"):
+            identifier = cells_of(marker)[0].partition(":")[2] or identifier
+        return _document(identifier, sentences, marker, source.options.annotations)
+
+    for block in _blocks(source):
+        if isinstance(block, str):
+            if marker:
+                yield finished()
+            marker, sentences = block, []
+            continue
+        try:
+            sentences.append(_columns(block, layout, source))
+        except BadRecord as fault:
+            source.skip(fault, None)
+            if not marker:
+                next(numbers)
+            continue
+        if not marker:
+            yield finished()
+            sentences = []
+    if marker:
+        yield finished()
+
+
+def _apart(mentions: list[Mention], report: Report) -> list[Mention]:
+    """Keeps the first, and of those that start together the longest, of overlapping mentions."""
+    kept: list[Mention] = []
+    for mention in sorted(mentions, key=lambda m: (m.start, -m.end)):
+        if not kept or mention.start >= kept[-1].end:
+            kept.append(mention)
+    report.add("overlapping mentions not written", len(mentions) - len(kept))
+    return kept
+
+
+def _tokens(
+    sentences: list[Sentence], mentions: list[Mention], text: str
+) -> tuple[list[Span], list[str | None], list[int]]:
+    """Lists all tokens, cut at the edges of mentions, their POS tags, and where sentences end."""
+    edges = sorted({edge for mention in mentions for edge in (mention.start, mention.end)})
+    spans: list[Span] = []
+    pos: list[str | None] = []
+    ends = []
+    for sentence in sentences:
+        for index, (start, end) in enumerate(sentence.tokens or ()):
+            cuts = edges[bisect.bisect_right(edges, start) : bisect.bisect_left(edges, end)]
+            for piece in itertools.pairwise([start, *cuts, end]):
+                if text[piece[0] : piece[1]].strip(" \t\r\n"):
+                    spans.append(piece)
+                    pos.append(sentence.pos[index] if sentence.pos else None)
+        ends.append(len(spans))
+    return spans, pos, ends
+
+
+def _sentence_rows(document: Document, sentences: list[Sentence], report: Report) -> list[str]:
+    """Renders each sentence. Two that share a mention become one."""
+    text = document.text
+    mentions = _apart(document.entities, report)
+    spans, pos, ends = _tokens(sentences, mentions, text)
+    starts = [start for start, _ in spans]
+    chunks = []
+    for m in mentions:
+        first, last = bisect.bisect_left(starts, m.start), bisect.bisect_left(starts, m.end)
+        if first < last:
+            chunks.append((first, last, report.without(r"\s", m.type, "types")))
+    report.add("mentions that hold no token, not written", len(mentions) - len(chunks))
+    tags = schemes.encode(chunks, len(spans))
+    words = [one_cell(text[start:end]).strip(" ") for start, end in spans]
+    cells = zip(words, *([map(str, pos)] if all(pos) else []), tags, strict=True)
+    rows = ["\t".join(row) + "\n" for row in cells]
+    # A space in front keeps a token from being read as a marker.
+    rows = [f" {row}" if row.startswith(MARKERS) else row for row in rows]
+    cuts = sorted({0, len(rows), *(e for e in ends if e < len(rows) and tags[e][0] != "I")})
+    ranges = list(itertools.pairwise(cuts))
+    respaced = "\n".join(" ".join(words[first:last]) for first, last in ranges) != text
+    report.add("documents whose spacing, and so offsets, were not kept", respaced)
+    return ["".join(rows[first:last]) + "\n" for first, last in ranges]
+
+
+def write(documents: Iterable[Document], stream: TextIO, report: Report) -> None:
+    """Writes IOB2 with tabs. The tags come from the mentions, never from `Sentence.tags`."""
+    marked = False
+    for number, document in enumerate(documents, 1):
+        sentences = document.sentences
+        tokenised = bool(sentences) and all(s.tokens is not None for s in sentences)
+        if not tokenised:
+            from gram_cnn.text import tokens
+
+            sentences = tokens.sentences(document)
+        blocks = _sentence_rows(document, sentences, report)
+        marker = one_cell(document.metadata.get("conll", {}).get("marker", "").replace("\t", " "))
+        marked = marked or bool(marker) or not tokenised or len(blocks) != 1
+        named = marker == f"###MEDLINE:{document.id}" or document.id == str(number)
+        report.add("document ids not written", not named)
+        if marked:
+            has_pos = bool(sentences and sentences[0].pos)
+            usual = "-DOCSTART-\t-X-\tO" if has_pos else "-DOCSTART-\tO"
+            stream.write(f"{marker if marker.startswith('###MEDLINE:') else usual}\n\n")
+        stream.writelines(blocks)

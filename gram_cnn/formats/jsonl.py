@@ -1,0 +1,184 @@
+"""JSON Lines: a record for each document. It holds everything that a Document does."""
+
+import itertools
+from collections.abc import Iterable, Iterator
+from typing import Any, TextIO
+
+import orjson
+
+from gram_cnn.document import Document, Mention, Passage, Sentence, Span
+from gram_cnn.formats.report import Report
+from gram_cnn.formats.source import BadRecord, Source
+from gram_cnn.formats.standoff import DISCONTINUOUS, integer, locate
+
+_OPTIONS = orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY
+
+
+def _field(record: dict[str, Any], key: str, *kinds: type) -> Any:
+    """Takes a value that may be missing or null out of a record."""
+    value = record.pop(key, None)
+    if value is not None and type(value) not in kinds:
+        expected = {str: "a string", float: "a number", list: "a list"}[kinds[0]]
+        raise BadRecord(f'"{key}" should be {expected}, but is {value!r:.60}.')
+    return value
+
+
+def _pairs(pairs: list[Any]) -> list[Span]:
+    if not all(isinstance(pair, list) and len(pair) == 2 for pair in pairs):
+        raise BadRecord("spans should be given as [start, end].")
+    return [(integer(start, "start"), integer(end, "end")) for start, end in pairs]
+
+
+def _span(record: Any) -> Span:
+    if not isinstance(record, dict):
+        raise BadRecord(f'expected an object with "start" and "end", but found {record!r:.60}.')
+    return integer(record.pop("start", None), '"start"'), integer(record.pop("end", None), '"end"')
+
+
+def _mention(record: Any, text: str) -> Mention:
+    span = _span(record)
+    spans = _pairs(_field(record, "fragments", list) or []) or [span]
+    kind = _field(record, "type" if "type" in record else "label", str)
+    mention = locate(text, spans, _field(record, "text", str), kind or "")
+    if record:
+        mention.confidence = _field(record, "confidence", float, int)
+        concept = _field(record, "concept_id", str, int)
+        mention.concept_id = None if concept is None else str(concept)
+        mention.concept_name = _field(record, "concept_name", str)
+        mention.concept_score = _field(record, "concept_score", float, int)
+        mention.metadata = record or None
+    return mention
+
+
+def _require_order(spans: Iterable[Span], start: int, end: int) -> None:
+    edges = [start, *itertools.chain.from_iterable(spans), end]
+    if edges != sorted(edges):
+        raise BadRecord("the spans are out of order.")
+
+
+def _passage(record: Any) -> Passage:
+    start, end = _span(record)
+    return Passage(start, end, _field(record, "kind", str) or "", record or None)
+
+
+def _sentence(record: Any) -> Sentence:
+    sentence = Sentence(*_span(record))
+    if (tokens := _field(record, "tokens", list)) is not None:
+        sentence.tokens = _pairs(tokens)
+        _require_order(sentence.tokens, sentence.start, sentence.end)
+    sentence.pos = pos = _field(record, "pos", list)
+    if record or (pos and [type(tag) for tag in pos] != [str] * len(tokens or ())):
+        raise BadRecord("this is not a sentence as we write it.")
+    return sentence
+
+
+def _parts(record: dict[str, Any], key: str, make: Any, text: str) -> list[Any]:
+    """Takes passages or sentences. In any other shape they stay behind as the user's own data."""
+    items = record.get(key)
+    if not items or not isinstance(items, list) or not all(isinstance(i, dict) for i in items):
+        return []
+    try:
+        parts = [make(dict(item)) for item in items]
+        _require_order(((part.start, part.end) for part in parts), 0, len(text))
+    except BadRecord:
+        return []
+    del record[key]
+    return parts
+
+
+def from_record(record: Any, default_id: str, annotations: bool = True) -> Document:
+    """Makes a document of a parsed record, which it uses up. Raises BadRecord."""
+    if not isinstance(record, dict):
+        raise BadRecord(f'expected an object with "text", but found {record!r:.60}.')
+    if record.get("text") is None:
+        raise BadRecord(f'the record has no "text"; its keys are {list(record)!r:.200}.')
+    text = _field(record, "text", str)
+    identifier = _field(record, "id", str, int)
+    document = Document(default_id if identifier is None else str(identifier), text)
+    if annotations:
+        document.entities = [_mention(m, text) for m in _field(record, "entities", list) or ()]
+    else:
+        record.pop("entities", None)
+    if record:
+        document.passages = _parts(record, "passages", _passage, text)
+        document.sentences = _parts(record, "sentences", _sentence, text)
+        document.metadata = record
+    return document
+
+
+def read(source: Source) -> Iterator[Document]:
+    """Yields a document for each line that is not blank. Its line number stands in for an id."""
+    for number, line in source.lines():
+        if not line or line.isspace():
+            continue
+        try:
+            try:
+                record = orjson.loads(line)
+            except orjson.JSONDecodeError as error:
+                source.decoded(line, number)
+                problem = f"not a line of JSON: {error.msg}, at column {error.colno}."
+                raise BadRecord(problem) from None
+            document = from_record(
+                record, f"{source.id_prefix}{number}", source.options.annotations
+            )
+        except BadRecord as fault:
+            source.skip(fault, number)
+            continue
+        if document.entities:
+            source.report.add(DISCONTINUOUS, sum(bool(m.fragments) for m in document.entities))
+        yield document
+
+
+def _extended(record: dict[str, Any], metadata: dict[str, Any] | None) -> dict[str, Any]:
+    for key, value in (metadata or {}).items():
+        record.setdefault(key, value)
+    return record
+
+
+def _mention_record(m: Mention) -> dict[str, Any]:
+    record: dict[str, Any] = {"start": m.start, "end": m.end, "text": m.text, "type": m.type}
+    if m.confidence is not None:
+        # Several times as fast as round(confidence, 4).
+        record["confidence"] = (m.confidence * 10_000 + 0.5) // 1 / 10_000
+    if m.concept_id is not None:
+        record["concept_id"] = m.concept_id
+    if m.concept_name is not None:
+        record["concept_name"] = m.concept_name
+    if m.concept_score is not None:
+        record["concept_score"] = round(m.concept_score, 4)
+    if m.fragments:
+        record["fragments"] = m.fragments
+    return _extended(record, m.metadata) if m.metadata else record
+
+
+def _sentence_record(s: Sentence) -> dict[str, Any]:
+    record = {"start": s.start, "end": s.end, "tokens": s.tokens, "pos": s.pos}
+    return {key: value for key, value in record.items() if value is not None}
+
+
+def to_record(document: Document) -> dict[str, Any]:
+    """The record that stands for a document, ready for any JSON encoder."""
+    record: dict[str, Any] = {
+        "id": document.id,
+        "text": document.text,
+        "entities": [_mention_record(mention) for mention in document.entities],
+    }
+    if document.passages:
+        record["passages"] = [
+            _extended({"start": p.start, "end": p.end, "kind": p.kind}, p.metadata)
+            for p in document.passages
+        ]
+    if document.sentences:
+        record["sentences"] = [_sentence_record(sentence) for sentence in document.sentences]
+    return _extended(record, document.metadata)
+
+
+def write(documents: Iterable[Document], stream: TextIO, report: Report) -> None:
+    """Writes a line for each document."""
+    for document in documents:
+        line = orjson.dumps(to_record(document), option=_OPTIONS).decode()
+        if not line.isascii():
+            # JSON allows these as they are, but str.splitlines and its like would break at them.
+            for mark in "\x85\u2028\u2029":
+                line = line.replace(mark, f"\\u{ord(mark):04x}")
+        stream.write(line)

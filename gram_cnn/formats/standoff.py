@@ -1,0 +1,88 @@
+"""Mentions given by offsets: checks them against the text, and keeps their ids."""
+
+import itertools
+import textwrap
+from collections.abc import Container, Mapping, Sequence
+
+from gram_cnn.document import Mention, Span
+from gram_cnn.formats.source import BadRecord
+
+DISCONTINUOUS = "discontinuous mentions read as their enclosing span"
+
+
+def squeezed(text: str) -> str:
+    """Text without white space and double quotes, on which corpora are careless."""
+    return "".join(text.replace('"', "").split())
+
+
+def quoted(text: str) -> str:
+    """Text for a message: in quotes, short, and with control characters escaped."""
+    return repr(text if len(text) <= 80 else text[:77] + "...")
+
+
+def integer(value: object, name: str) -> int:
+    """Reads an offset or a length, which may be written as text or as 12.0."""
+    if isinstance(value, str) and value.strip().isdecimal() and len(value) < 20:
+        return int(value)
+    if isinstance(value, int | float) and not isinstance(value, bool) and value % 1 == 0 <= value:
+        return int(value)
+    shown = textwrap.shorten(repr(value), 40)
+    raise BadRecord(f"the {name} should be a whole number, 0 or more, but is {shown}.")
+
+
+def _spelled(text: str, spans: Sequence[Span], shift: int = 0) -> str:
+    return " ".join(text[start + shift : end + shift] for start, end in spans)
+
+
+def locate(text: str, spans: Sequence[Span], stated: str | None, kind: str) -> Mention:
+    """Makes the mention at `spans`, after checking that the text there is what the file stated."""
+    start, end = spans[0] if len(spans) == 1 else (min(spans)[0], max(e for _, e in spans))
+    found = text[start:end]
+    inside = all(0 <= first < last <= len(text) for first, last in spans)
+    if inside and (
+        stated is None
+        or stated == found
+        or squeezed(stated) in (squeezed(found), squeezed(_spelled(text, spans)))
+    ):
+        fragments = tuple(sorted(spans)) if len(spans) > 1 else ()
+        return Mention(start, end, found, kind, fragments=fragments)
+    given = f"{'a mention' if stated is None else 'mention ' + quoted(stated)} is given at "
+    given += ";".join(f"{first}-{last}" for first, last in spans)
+    if inside:
+        problem = f"{given}, where the text has {quoted(_spelled(text, spans))}."
+    else:
+        problem = f"{given}, which is no span of a text of {len(text)} characters."
+    for shift in (-1, 1, -2, 2):
+        if stated and _spelled(text, spans, shift) == stated:
+            side = "high" if shift < 0 else "low"
+            raise BadRecord(f"{problem} The offsets look {abs(shift)} too {side}.")
+    if stated and text[start : end + 1] == stated:
+        problem += " The end should be the offset after the last character."
+    raise BadRecord(problem)
+
+
+def assign_ids(
+    mentions: Sequence[Mention],
+    format_name: str,
+    anchors: Mapping[str, Sequence[int]],
+    reserved: Container[str],
+    prefix: str = "",
+) -> list[str]:
+    """Gives each mention an id, such that no relation comes to point at other words.
+
+    A mention keeps the id that it was read with. One without takes over the id of a replaced
+    mention at the same span, or else gets a new one.
+
+    Args:
+        anchors: The span of each mention that a relation pointed at when the file was read.
+        reserved: Ids that a new mention must not get.
+    """
+    own = [(m.metadata or {}).get(format_name, {}).get("id") for m in mentions]
+    used = {*own, *anchors}
+    vacant = {tuple(anchors[name]): name for name in sorted(anchors.keys() - own, reverse=True)}
+    numbered = (f"{prefix}{number}" for number in itertools.count(1))
+    fresh = (name for name in numbered if name not in used and name not in reserved)
+    return [
+        name or vacant.pop((mention.start, mention.end), None) or next(fresh)
+        for name, mention in zip(own, mentions, strict=True)
+    ]
