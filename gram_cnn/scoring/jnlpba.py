@@ -8,6 +8,7 @@ import collections
 import dataclasses
 from collections.abc import Sequence
 
+from gram_cnn import schemes
 from gram_cnn.document import Document, Mention
 from gram_cnn.errors import GramCnnError
 from gram_cnn.scoring.counts import Counts
@@ -42,6 +43,11 @@ def mark_stray_tags(documents: Sequence[Document]) -> list[Document]:
     return marked
 
 
+def _is_stray(tag: str, previous: str) -> bool:
+    prefix, name = schemes.split_tag(tag) or ("O", "")
+    return prefix == "I" and schemes.split_tag(previous) not in (("B", name), ("I", name))
+
+
 def _mark(document: Document) -> Document:
     # Only a tagger gives confidences, and its mentions have nothing to do with the file's tags.
     if any(mention.confidence is not None for mention in document.entities):
@@ -50,7 +56,7 @@ def _mark(document: Document) -> Document:
     for sentence in document.sentences:
         tags, tokens = sentence.tags or [], sentence.tokens or []
         for i, tag in enumerate(tags):
-            if tag[0] == "I" and (i == 0 or tags[i - 1] not in (tag, "B" + tag[1:])):
+            if tag != "O" and _is_stray(tag, tags[i - 1] if i else "O"):
                 false_starts.add(tokens[i][0])
                 if i:
                     false_ends.add(tokens[i - 1][1])
