@@ -1,0 +1,55 @@
+"""The flags of every command that can link mentions to concepts."""
+
+import itertools
+from typing import TYPE_CHECKING
+
+from absl import flags
+
+from gram_cnn import linking
+
+if TYPE_CHECKING:
+    from gram_cnn.linking.linker import Linker
+
+LINK = flags.DEFINE_string(
+    "link", None, "Link mentions to this vocabulary: a table of ids and names, OBO or MEDIC."
+)
+THRESHOLD = flags.DEFINE_float(
+    "link_threshold", linking.THRESHOLD, "Give no concept that scores less than this.", 0.0, 1.0
+)
+SYNONYMS = flags.DEFINE_list(
+    "link_synonyms", None, "Annotated corpora whose mentions become synonyms of their concepts."
+)
+TYPES = flags.DEFINE_list(
+    "link_types",
+    None,
+    "Link only mentions of these types. By default all are linked, but never to a concept that is "
+    "plainly of another kind, such as a gene to a disease.",
+)
+
+
+def load_linker(types: list[str] | None = None) -> "Linker | None":
+    """Builds the linker that the flags describe, if they ask for one.
+
+    Args:
+        types: The mention types that can occur, to catch a misspelling in --link_types.
+    """
+    if LINK.value is None:
+        for flag in (THRESHOLD, SYNONYMS, TYPES):
+            if flag.present:
+                raise flags.Error(f"--{flag.name} needs --link=VOCABULARY.")
+        return None
+    if not LINK.value:
+        raise flags.Error("--link needs the path of a vocabulary.")
+    for name in TYPES.value or ():
+        if types is not None and name.casefold() not in map(str.casefold, types):
+            raise flags.Error(f"--link_types names {name}, but the types are {', '.join(types)}.")
+
+    from gram_cnn import formats
+
+    corpora = itertools.chain.from_iterable(map(formats.read, SYNONYMS.value or ()))
+    return linking.load(
+        LINK.value,
+        annotated=corpora if SYNONYMS.value else None,
+        threshold=THRESHOLD.value,
+        types=TYPES.value or None,
+    )
