@@ -5,6 +5,7 @@ too. With --link and no predictions, it links the gold mentions and scores only 
 """
 
 import dataclasses
+import gc
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -42,6 +43,8 @@ Mistakes = Mapping[str, Sequence[analysis.Mistake]]
 
 def main(arguments: list[str]) -> None:
     _check_flags(arguments)
+    # The documents live to the end, so looking through them for cycles only takes time.
+    gc.set_threshold(1_000_000)
     gold = list(input_flags.read(str(GOLD.value)))
     if not types.types_in(gold):
         raise GramCnnError(f"{GOLD.value} has no gold mentions to score against.")
@@ -52,7 +55,7 @@ def main(arguments: list[str]) -> None:
     if JSON.value:
         sys.stdout.buffer.write(orjson.dumps(results, option=orjson.OPT_APPEND_NEWLINE))
     else:
-        score_tables.write(results, sys.stdout)
+        sys.stdout.buffer.write(score_tables.as_text(results).encode())
     if REPORT.value:
         with atomic.replacing(REPORT.value) as draft, draft.open("w", encoding="utf-8") as page:
             report.write_report(results, mistakes, page)

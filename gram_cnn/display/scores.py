@@ -1,7 +1,7 @@
-"""Lays out a summary of scores as sections, and writes them as plain text."""
+"""Lays out a summary of scores as sections, and those as plain text."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple, TextIO
+from typing import NamedTuple
 
 from gram_cnn.display.layout import one_line
 from gram_cnn.scoring.analysis import KINDS
@@ -34,13 +34,13 @@ def sections(summary: Summary) -> Iterator[Section]:
         yield Section("Errors", [("Kind", "Count"), *counts])
 
 
-def write(summary: Summary, stream: TextIO) -> None:
-    """Writes the sections with aligned columns, and then the examples of errors."""
+def as_text(summary: Summary) -> str:
+    """The sections with aligned columns, and then the examples of errors."""
     blocks = [[s.title, *_aligned(s.rows), *s.remarks] for s in sections(summary)]
     for kind, entry in summary.get("errors", {}).items():
         if entry["examples"]:
             blocks.append([f"{KINDS[kind]}, for example", *map(_example, entry["examples"])])
-    stream.write("\n\n".join("\n".join(block) for block in blocks) + "\n")
+    return "\n\n".join("\n".join(block) for block in blocks) + "\n"
 
 
 def _aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:

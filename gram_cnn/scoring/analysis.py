@@ -15,7 +15,7 @@ KINDS = {
     "split": "Mention cut in pieces",
     "inside_longer": "Mention inside a longer prediction",
     "joined": "Consecutive mentions joined",
-    "spurious": "Prediction of no missed mention",
+    "spurious": "Spurious prediction",
 }
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from gram_cnn.scoring.scorers import Scores
 
-SAMPLES = 10_000
+SAMPLES = 5_000
 _SAMPLES_AT_ONCE = 500
 
 

@@ -8,7 +8,7 @@ from gram_cnn.server.limits import MAX_TEXTS
 
 
 class TagRequest(BaseModel):
-    """Give either `text` or `texts`."""
+    """Give either "text" or "texts"."""
 
     model_config = ConfigDict(
         extra="forbid", json_schema_extra={"examples": [{"text": "He has Wilson disease."}]}
