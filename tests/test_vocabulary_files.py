@@ -58,6 +58,11 @@ def test_every_form_gives_the_same_concepts(tmp_path, form):
     assert read(tmp_path, gzip.compress(FORMS[form].encode()), "terms.gz") == concepts
 
 
+def test_tells_a_header_from_a_row(tmp_path):
+    assert read(tmp_path, "synonyms,name,id\na|b,gout,7") == [Concept("7", "gout", ("a", "b"))]
+    assert read(tmp_path, "X7,lipid,label") == [Concept("X7", "lipid", ("label",))]
+
+
 def test_reads_a_type_column(tmp_path):
     assert read(tmp_path, "id,name,type\n7,ABC1,Gene") == [Concept("7", "ABC1", type="Gene")]
 

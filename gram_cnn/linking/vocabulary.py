@@ -125,6 +125,8 @@ def _cells(path: str, lines: Lines, separator: str) -> Iterator[tuple[int, list[
 
 def _columns(cells: list[str]) -> dict[str, list[int]] | None:
     """Returns the columns that fill each role, if this row is a header."""
+    if len(cells) < 2 or re.search(r"\d", cells[0]):
+        return None
     headings = [re.sub(r"[\W_]", "", cell.lower()) for cell in cells]
     roles = {
         role: [
