@@ -1,7 +1,6 @@
 """Finds the corpora and NLTK's data in a local folder, or downloads them."""
 
 import csv
-import hashlib
 import http.client
 import os
 import shutil
@@ -12,6 +11,7 @@ from typing import NamedTuple
 
 from gram_cnn.atomic import replacing
 from gram_cnn.errors import GramCnnError
+from gram_cnn.model_folder import checksum
 
 SOURCES = Path(__file__).with_name("sources.tsv")
 DOWNLOADS = Path("data")
@@ -45,7 +45,7 @@ def fetch(corpus: str, data: Path | None = None) -> Path:
         target = folder / source.file
         if not target.exists():
             _download(source, target)
-        elif _sha256(target) != source.sha256:
+        elif checksum(target) != source.sha256:
             raise GramCnnError(
                 f"{target} differs from the published file. Delete it to download it again, "
                 f"or use it as it is with DATA={folder.parent}."
@@ -98,11 +98,6 @@ def _sources(corpus: str) -> list[_Source]:
     return corpora[corpus]
 
 
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 def _find(corpus: str, sources: list[_Source], data: Path) -> Path:
     if not data.is_dir():
         raise GramCnnError(f"DATA={data} is not a folder.")
@@ -119,7 +114,7 @@ def _find(corpus: str, sources: list[_Source], data: Path) -> Path:
             "Leave DATA= out to download it."
         )
     for source in needed:
-        if _sha256(folder / source.file) != source.sha256:
+        if checksum(folder / source.file) != source.sha256:
             print(f"Note: {folder / source.file} differs from the published file.", file=sys.stderr)
     return folder
 
@@ -133,7 +128,7 @@ def _download(source: _Source, target: Path) -> None:
                 draft.open("wb") as file,
             ):
                 shutil.copyfileobj(response, file)
-            if (actual := _sha256(draft)) != source.sha256:
+            if (actual := checksum(draft)) != source.sha256:
                 raise OSError(f"its SHA-256 is {actual}, not {source.sha256}")
     except (OSError, http.client.HTTPException) as error:
         raise GramCnnError(

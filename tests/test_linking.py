@@ -1,3 +1,4 @@
+import json
 import random
 import re
 
@@ -119,3 +120,18 @@ def test_the_shortlist_holds_the_best_of_all_names(monkeypatch):
         assert max(score for _, score, _ in shortlist) == max(scores)
         for place, (_, _, ceiling) in enumerate(shortlist):
             assert all(score <= ceiling + 1e-9 for _, score, _ in shortlist[place:])
+
+
+def test_the_command_line_links_gold_mentions(cli, tmp_path):
+    (tmp_path / "terms.tsv").write_text("X1\tgout\nX2\tasthma\n")
+    rows = ["1\t0\t7\tpodagra\tDisease\tX1", "1\t12\t18\tasthma\tDisease\tX2"]
+    (tmp_path / "gold").write_text("\n".join(["1|t|podagra and asthma", *rows]))
+
+    def evaluate(*flags, status=0):
+        return cli("evaluate", "--gold=gold", "--json", *flags, status=status, cwd=tmp_path)
+
+    assert json.loads(evaluate("--link=terms.tsv").stdout)["accuracy"] == 0.5
+    assert json.loads(evaluate("--link=terms.tsv", "--link_synonyms=gold").stdout)["accuracy"] == 1
+    assert "Disease" in evaluate("--link=terms.tsv", "--link_types=Gene", status=2).stderr
+    assert "absent.tsv" in evaluate("--link=absent.tsv", status=1).stderr
+    assert "needs --link" in evaluate("--predicted=gold", "--link_threshold=1", status=2).stderr
