@@ -20,6 +20,5 @@ ENCODING = flags.DEFINE_string("encoding", "utf-8", "The input's encoding. Outpu
 
 def read(path: str | os.PathLike[str], **options: Any) -> Iterator[Document]:
     """Calls `gram_cnn.formats.read` with the format and the encoding that the flags name."""
-    return formats.read(
-        path, **{"format": INPUT_FORMAT.value, "encoding": ENCODING.value} | options
-    )
+    options = {"format": INPUT_FORMAT.value, "encoding": ENCODING.value} | options
+    return formats.read(path, **options)

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import TextIO
 
-from gram_cnn.document import Document, Mention, Passage
+from gram_cnn.document import Document, Mention
 from gram_cnn.formats.report import Report, one_cell
 from gram_cnn.formats.source import BadRecord, Source
-from gram_cnn.formats.standoff import integer, locate, quoted
+from gram_cnn.formats.standoff import integer, joined, locate, quoted
 
 _PASSAGE = re.compile(r"([^|\t]*)\|([A-Za-z]\w{0,30})\|")
 _KINDS = {"t": "title", "a": "abstract"}
@@ -32,17 +32,6 @@ def _records(source: Source) -> Iterator[Rows]:
         yield record
 
 
-def _joined(identifier: str, parts: list[tuple[str, str]]) -> Document:
-    """Joins the title and the abstract with the one space that offsets allow for."""
-    parts = parts[:1] + [part for part in parts[1:] if part[1]]
-    document = Document(identifier, " ".join(text for _, text in parts))
-    start = 0
-    for kind, text in parts:
-        document.passages.append(Passage(start, start + len(text), _KINDS.get(kind.lower(), kind)))
-        start += len(text) + 1
-    return document
-
-
 def _mention(cells: list[str], text: str, line: int) -> Mention:
     try:
         if len(cells) < 4:
@@ -63,7 +52,7 @@ def _document(record: Rows, source: Source) -> Document:
     for number, line in record:
         if match := _PASSAGE.match(source.decoded(line, number)):
             identifier = match[1].strip()
-            parts.append((match[2], line[match.end() :]))
+            parts.append((_KINDS.get(match[2].lower(), match[2]), line[match.end() :]))
             continue
         cells = [cell.strip() for cell in line.rstrip().split("\t")]
         if len(cells) < 3 or not parts:
@@ -80,7 +69,7 @@ def _document(record: Rows, source: Source) -> Document:
     # Spaces after the title are either text that the offsets count, or an editor's litter.
     faults = []
     for reading in (parts, [(kind, text.rstrip()) for kind, text in parts]):
-        document = _joined(identifier, reading)
+        document = joined(identifier, reading)
         try:
             document.entities = [_mention(cells, document.text, n) for n, cells in mentions]
             break
@@ -89,7 +78,7 @@ def _document(record: Rows, source: Source) -> Document:
     else:
         if source.options.annotations:
             raise max(faults, key=lambda fault: fault.line or 0)
-        document = _joined(identifier, parts)
+        document = joined(identifier, parts)
     if not source.options.annotations:
         document.entities = []
     if relations:

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from gram_cnn.document import Document
 from gram_cnn.errors import InputError
+from gram_cnn.formats import bc2gm, brat
 from gram_cnn.formats.detect import detect
 from gram_cnn.formats.folders import files_in
-from gram_cnn.formats.registry import READABLE, require, unzipped
+from gram_cnn.formats.registry import READABLE, extension, require, unzipped
 from gram_cnn.formats.report import Report
 from gram_cnn.formats.source import Options, opened, printable
 
@@ -36,6 +37,15 @@ def list_files(
     if not files:
         raise InputError(str(path), None, "the folder holds no input file.")
     return files
+
+
+def with_companions(path: Path) -> list[Path]:
+    """A file and those that are read with it: the text that goes with its annotations."""
+    if extension(path) == ".eval":
+        return [path, *bc2gm.sentence_files(path)]
+    if extension(path) == ".ann" and (text := brat.partner(path)).exists():
+        return [path, text]
+    return [path]
 
 
 def read_file(

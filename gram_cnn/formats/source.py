@@ -77,6 +77,7 @@ class Source:
         self.id_prefix = ""
         start = stream.read(_HEAD_BYTES)
         self._stream = io.BufferedReader(_Rewound(start, stream), _HEAD_BYTES)
+        self.has_byte_order_mark = start.startswith(codecs.BOM_UTF8)
         self.encoding = options.encoding
         if self.encoding == "utf-8" and (declared := _XML_ENCODING.match(start)):
             self.encoding = declared[1].decode()
@@ -139,7 +140,9 @@ def opened(path: Path, options: Options) -> Iterator[Source]:
         with contextlib.ExitStack() as stack:
             stream: Any = sys.stdin.buffer
             if str(path) != "-":
-                stream = stack.enter_context(gzip.open(path) if is_gzip(path) else path.open("rb"))
+                stream = stack.enter_context(path.open("rb"))
+                if is_gzip(path):
+                    stream = stack.enter_context(gzip.GzipFile(fileobj=stream))
             yield Source(path, stream, options)
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise InputError(str(path), None, f"the file is cut short or damaged: {error}") from None

@@ -4,7 +4,7 @@ import itertools
 import textwrap
 from collections.abc import Container, Mapping, Sequence
 
-from gram_cnn.document import Mention, Span
+from gram_cnn.document import Document, Mention, Passage, Span
 from gram_cnn.formats.source import BadRecord
 
 DISCONTINUOUS = "discontinuous mentions read as their enclosing span"
@@ -28,6 +28,17 @@ def integer(value: object, name: str) -> int:
         return int(value)
     shown = textwrap.shorten(repr(value), 40)
     raise BadRecord(f"the {name} should be a whole number, 0 or more, but is {shown}.")
+
+
+def joined(identifier: str, parts: list[tuple[str, str]]) -> Document:
+    """Joins passages, given as (kind, text), with the one space that PubTator's offsets count."""
+    parts = parts[:1] + [part for part in parts[1:] if part[1]]
+    document = Document(identifier, " ".join(text for _, text in parts))
+    start = 0
+    for kind, text in parts:
+        document.passages.append(Passage(start, start + len(text), kind))
+        start += len(text) + 1
+    return document
 
 
 def _spelled(text: str, spans: Sequence[Span], shift: int = 0) -> str:

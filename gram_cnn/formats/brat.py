@@ -1,0 +1,181 @@
+"""brat standoff: NAME.txt holds a document's text, and NAME.ann its annotations."""
+
+import bisect
+import contextlib
+import dataclasses
+import itertools
+import re
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from gram_cnn.document import Document, Mention
+from gram_cnn.formats import text as plain_text
+from gram_cnn.formats.registry import extension, unzipped
+from gram_cnn.formats.report import Report, one_cell
+from gram_cnn.formats.source import BadRecord, Source, opened
+from gram_cnn.formats.standoff import DISCONTINUOUS, assign_ids, locate, quoted
+
+_MENTION = re.compile(
+    r"(T\S*)\s+(\S+)\s+(\d{1,18} +\d{1,18}(?: *; *\d{1,18} +\d{1,18})*)(?:\s(.*))?"
+)
+_CONCEPT = re.compile(r"N\S*\s+Reference (\S+) (\S+)(?:\t(.*))?")
+_OTHER = re.compile(r"([RAMNE#]\S*|\*)\s+\S+.*")
+# brat wants DATABASE:ID. This stands for the database of an id that names none.
+_NO_DATABASE = "concept:"
+
+
+def partner(path: Path) -> Path:
+    """The .txt file for a .ann file, and the other way round."""
+    suffix = ".txt" if extension(path) == ".ann" else ".ann"
+    stem = unzipped(path).stem
+    spellings = [path.with_name(stem + end) for end in (suffix, suffix.upper(), suffix + ".gz")]
+    return next((file for file in spellings if file.exists()), spellings[0])
+
+
+def _references(row: str) -> list[str]:
+    """The ids that a row points at: its arguments, with or without a role before them."""
+    head = row.split("\t")[1] if "\t" in row else row.partition(" ")[2]
+    words = head.split()
+    if row[0] in "AMN#":
+        return words[1:2]
+    return [word.rpartition(":")[2] for word in (words if row[0] == "E" else words[1:])]
+
+
+def _readings(text: str) -> list[Callable[[int], int]]:
+    """Ways to turn an offset into a place in the text, as brat itself counts first.
+
+    An editor or git may have changed the line ends or the byte-order mark since it was annotated.
+    """
+    pairs = [found.start() - index for index, found in enumerate(re.finditer("\r\n", text))]
+    return [
+        lambda offset: offset,
+        lambda offset: offset + bisect.bisect_left(pairs, offset),
+        lambda offset: offset - 1,
+    ]
+
+
+def _mention(line: int, row: re.Match[str], text: str, place: Callable[[int], int]) -> Mention:
+    edges = [place(int(number)) for number in re.findall(r"\d+", row[3])]
+    spans = list(zip(edges[::2], edges[1::2], strict=True))
+    try:
+        mention = locate(text, spans, (row[4] or "").strip() or None, row[2])
+    except BadRecord as fault:
+        raise BadRecord(fault.problem, line) from None
+    # A row cannot hold a line break, so brat cuts a mention that runs over one.
+    gaps = [text[a[1] : b[0]] for a, b in itertools.pairwise(mention.fragments)]
+    if all(gap.isspace() and re.search("[\r\n]", gap) for gap in gaps):
+        mention.fragments = ()
+    mention.metadata = {"brat": {"id": row[1]}}
+    return mention
+
+
+def _mentions(rows: list[tuple[int, re.Match[str]]], text: str, marked: bool) -> list[Mention]:
+    faults = []
+    for place in _readings(text)[: 3 if marked else 2]:
+        try:
+            return [_mention(line, row, text, place) for line, row in rows]
+        except BadRecord as fault:
+            faults.append(fault)
+    raise max(faults, key=lambda fault: fault.line or 0)
+
+
+def _document(annotations: Source, texts: Source) -> Document:
+    document = Document("", texts.whole())
+    wanted = annotations.options.annotations
+    rows, others = [], []
+    for number, line in annotations.lines():
+        line = annotations.decoded(line, number).strip()
+        if match := _MENTION.fullmatch(line):
+            rows.append((number, match))
+        elif _OTHER.fullmatch(line):
+            others.append(line)
+        elif line and wanted:
+            problem = f"expected a row such as 'T1\\tGene 0 4\\tABC1', but found {quoted(line)}."
+            raise BadRecord(problem, number)
+    with contextlib.nullcontext() if wanted else contextlib.suppress(BadRecord):
+        document.entities = _mentions(rows, document.text, texts.has_byte_order_mark)
+    by_id = {row[1]: m for (_, row), m in zip(rows, document.entities, strict=False)}
+
+    relations = []
+    for row in others:
+        concept = _CONCEPT.fullmatch(row)
+        mention = by_id.get(concept[1]) if concept else None
+        if concept and mention and mention.concept_id is None:
+            mention.concept_id = concept[2].removeprefix(_NO_DATABASE)
+            mention.concept_name = concept[3] or None
+        else:
+            relations.append(row)
+    if relations:
+        referred = {name for row in relations for name in _references(row)}
+        anchors = {name: [m.start, m.end] for name, m in by_id.items() if name in referred}
+        document.metadata["brat"] = {"relations": relations, "anchors": anchors}
+    if not wanted:
+        document.entities = []
+    annotations.report.add(DISCONTINUOUS, sum(bool(m.fragments) for m in document.entities))
+    return document
+
+
+def read(source: Source) -> Iterator[Document]:
+    """Yields the document of which `source` is either file."""
+    if str(source.path) == "-":
+        raise source.error(None, "brat needs a .txt and a .ann file; name their folder.")
+    other = partner(source.path)
+    if not other.exists():
+        if extension(other) == ".txt":
+            raise source.error(None, f"its text, {other.name}, is missing.")
+        source.report.add("texts with no .ann file, read as having no mentions")
+        yield from plain_text.read(source)
+        return
+    with opened(other, source.options) as second:
+        annotations, texts = (source, second) if extension(other) == ".txt" else (second, source)
+        try:
+            document = _document(annotations, texts)
+        except BadRecord as fault:
+            raise annotations.error(fault.line, fault.problem) from None
+    yield dataclasses.replace(document, id=source.stem)
+
+
+def _standing(relations: list[str], names: list[str], report: Report) -> list[str]:
+    """Leaves out the rows that point at something missing, since brat refuses such a file."""
+    rows = relations
+    while True:
+        present = {*names, *(row.split()[0] for row in rows)}
+        standing = [row for row in rows if present.issuperset(_references(row))]
+        if len(standing) == len(rows):
+            report.add(
+                "relations and attributes not written, as what they point at is gone",
+                len(relations) - len(rows),
+            )
+            return rows
+        rows = standing
+
+
+def _rows(document: Document, report: Report) -> Iterator[str]:
+    own = document.metadata.get("brat", {})
+    relations = own.get("relations", [])
+    taken = {name for row in relations for name in (row.split()[0], *_references(row))}
+    names = assign_ids(document.entities, "brat", own.get("anchors", {}), taken, "T")
+    concept_ids = (name for n in itertools.count(1) if (name := f"N{n}") not in taken)
+    for mention, name in zip(document.entities, names, strict=True):
+        whole = mention.fragments or [(mention.start, mention.end)]
+        lines = re.compile("[^\r\n]+")
+        spans = [m.span() for span in whole for m in lines.finditer(document.text, *span)] or whole
+        kind = report.without(r"\s", mention.type, "types") or "Entity"
+        report.add("untyped mentions written as Entity", not mention.type)
+        offsets = ";".join(f"{start} {end}" for start, end in spans)
+        words = " ".join(document.text[start:end] for start, end in spans)
+        yield f"{name}\t{kind} {offsets}\t{one_cell(words)}"
+        if mention.concept_id:
+            concept = report.without(r"\s", mention.concept_id, "concept ids")
+            if ":" not in concept or concept.startswith(_NO_DATABASE):
+                concept = _NO_DATABASE + concept
+            label = one_cell(mention.concept_name or "")
+            yield f"{next(concept_ids)}\tReference {name} {concept}\t{label}"
+    yield from _standing(relations, names, report)
+
+
+def write_folder(documents: Iterable[Document], folder: Path, report: Report) -> None:
+    """Writes a .txt and a .ann file for each document."""
+    for document, path in plain_text.write_files(documents, folder, report):
+        rows = "".join(f"{row}\n" for row in _rows(document, report))
+        path.with_suffix(".ann").write_bytes(rows.encode())
