@@ -64,12 +64,14 @@ class NetworkConfig(_Settings):
     filters: int = _setting(64, "GramConv filters of each width.", 1, 1024)
     lstm_size: int = _setting(100, "Units in each direction of the BiLSTM.", 1, 4096)
     hidden_size: int = _setting(128, "Units in the first dense layer.", 1, 4096)
+    activation: str = _setting("relu", "The hidden layers' activation.", "relu", "tanh")
     neighbour_layers: int = _setting(1, "Width-3 residual layers between the dense ones.", 0, 4)
     scheme: str = _setting("iobes", "The tag scheme.", "iob2", "iobes")
     crf_boundaries: bool = _setting(True, "Learn CRF start and end scores.")
     dropout: float = _setting(0.3, "Dropout before GramConv.", 0, 0.99)
     hidden_dropout: float = _setting(0.1, "Dropout before the later layers.", 0, 0.99)
-    word_dropout: float = _setting(0.05, "Chance of hiding a word's vector, or a token.", 0, 0.99)
+    word_dropout: float = _setting(0.1, "Chance of hiding a word's vector.", 0, 0.99)
+    token_dropout: float = _setting(0.03, "Chance of hiding all of a token.", 0, 0.99)
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -89,7 +91,8 @@ class TrainingConfig(_Settings):
     decay_epochs: int = _setting(0, "Epochs to a stair, in place of sentences.", 0, math.inf)
     clip_norm: float = _setting(5.0, "Greatest norm of a sentence's gradients.", 1e-6, math.inf)
     averaging: bool = _setting(True, "Keep a moving average of the weights, and use that.")
-    batch_tokens: int = _setting(512, "Tokens to a step on each device.", 256, 1 << 17)
+    batch_tokens: int = _setting(768, "Tokens to a step on each device.", 1, 1 << 16)
+    shared_dropout: bool = _setting(True, "A word's uses in a batch share one mask, for speed.")
     epochs: int = _setting(0, "Passes over the data; 0 chooses by its size.", 0, math.inf)
     patience: int = _setting(8, "Stop after this many checks with no gain; 0 never.", 0, math.inf)
     check_sentences: int = _setting(

@@ -17,8 +17,13 @@ MIN_CONFIDENCE = flags.DEFINE_float(
 )
 
 
-def load_tagger() -> "Tagger":
-    """Loads the models that the flags name."""
+def names() -> list[str]:
+    """Returns the models that the flags name."""
     if not MODEL.value:
         raise flags.Error("--model is required: a bundled name, such as disease, or a folder.")
-    return gram_cnn.load(*MODEL.value, min_confidence=MIN_CONFIDENCE.value)
+    return MODEL.value
+
+
+def load_tagger() -> "Tagger":
+    """Loads the models that the flags name."""
+    return gram_cnn.load(*names(), min_confidence=MIN_CONFIDENCE.value)

@@ -36,6 +36,7 @@ class CharConv(keras.layers.Layer):
         super().__init__(**kwargs)
         self.characters, self.embedding_size = characters, embedding_size
         self.widths, self.filters = tuple(widths), filters
+        self.supports_jit = False  # Its shapes depend on the words, which suits XLA badly.
 
     def build(self, input_shape: Any) -> None:
         size = self.embedding_size
@@ -51,18 +52,19 @@ class CharConv(keras.layers.Layer):
     def call(self, inputs: tf.Tensor) -> tf.Tensor:
         shape = tf.shape(inputs)
         ids = tf.reshape(tf.cast(inputs, tf.int32), [-1, shape[-1]])
-        # Position comes first, so that a window's parts are whole blocks of memory.
-        ids = tf.transpose(tf.pad(ids, [[0, 0], [0, tf.maximum(max(self.widths) - shape[-1], 0)]]))
-        present = tf.cast(ids > 0, self.compute_dtype)[:, :, None]
-        embedded = tf.gather(self.embeddings, ids) * present
+        size = shape[-1] + max(self.widths)
+        ids = tf.pad(ids, [[0, 0], [0, max(self.widths)]])
+        lengths = tf.reduce_sum(tf.cast(ids > 0, tf.int32), 1)
+        embeddings = tf.pad(self.embeddings[1:], [[1, 0], [0, 0]])
         maxima = []
         for width, kernel in zip(self.widths, self.kernels, strict=True):
-            parts = [embedded[offset : (offset - width + 1) or None] for offset in range(width)]
-            windows = tf.reshape(tf.concat(parts, -1), [-1, width * self.embedding_size])
-            maps = windows @ tf.reshape(kernel, [-1, self.filters])
-            maps = tf.reshape(maps, [tf.shape(ids)[0] - width + 1, tf.shape(ids)[1], self.filters])
-            outside = tf.pad(1 - present[width:], [[1, 0], [0, 0], [0, 0]])
-            maxima.append(tf.reduce_max(maps - 1e4 * outside, 0))
+            # Only real windows are computed: most words are far shorter than the longest.
+            real = tf.sequence_mask(tf.maximum(lengths - width + 1, 1), size)
+            starts = tf.cast(tf.where(tf.reshape(real, [-1]))[:, 0], tf.int32)
+            windows = tf.gather(tf.reshape(ids, [-1]), starts[:, None] + tf.range(width))
+            embedded = tf.reshape(tf.gather(embeddings, windows), [-1, width * self.embedding_size])
+            maps = embedded @ tf.reshape(kernel, [-1, self.filters])
+            maxima.append(tf.math.unsorted_segment_max(maps, starts // size, tf.shape(ids)[0]))
         features = tf.tanh(tf.concat(maxima, -1) + self.bias)
         return tf.reshape(features, tf.concat([shape[:-1], [self.bias.shape[0]]], 0))
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from gram_cnn.config import TextConfig
 from gram_cnn.document import Document, Sentence
-from gram_cnn.text import abbreviations, splitting
+from gram_cnn.text import splitting
 from gram_cnn.text.folding import fold
 
 _SPACE, _WORD, _MARK = range(3)
@@ -47,7 +47,7 @@ class Tokens:
         origins: Where each document begins in the joined text, then that text's length.
         starts: Where each token begins in the joined text.
         bounds: The first token of each sentence, then the number of tokens.
-        columns: `words`, and `pos` and `long_forms` where the settings ask for them.
+        columns: `words`, and `pos` if the settings ask for it. The network may add more.
     """
 
     origins: np.ndarray
@@ -110,13 +110,19 @@ def _strings(text: str, starts: np.ndarray, ends: np.ndarray) -> Iterator[list[s
         yield copied[:-1].tobytes().decode("utf-32-le", "surrogatepass").split("\0")
 
 
+def given_edges(document: Document) -> list[int]:
+    """Returns the ends of the text and of the passages and sentences that its source marked."""
+    edges = [0, len(document.text)]
+    for parts in (document.passages, document.sentences):
+        edges += [edge for part in parts for edge in (part.start, part.end)]
+    return edges
+
+
 def _breaks(document: Document, splitter: str) -> list[int]:
     """Returns offsets that no sentence crosses."""
-    parts = (*document.passages, *document.sentences)
-    edges = [0, *(edge for part in parts for edge in (part.start, part.end))]  # type: ignore[attr-defined]
     if document.sentences:
-        return edges
-    return edges + splitting.sentence_starts(document.text, splitter)
+        return given_edges(document)
+    return given_edges(document) + splitting.sentence_starts(document.text, splitter)
 
 
 def _pos_column(tokens: Tokens, given: dict[int, list[str]]) -> Column:
@@ -126,31 +132,6 @@ def _pos_column(tokens: Tokens, given: dict[int, list[str]]) -> Column:
         given.get(tokens.starts[first]) or splitting.pos_tags(words[first:stop].tolist())
         for first, stop in itertools.pairwise(tokens.bounds)
     )
-
-
-def _long_form_column(tokens: Tokens, documents: Sequence[Document]) -> Column:
-    """Gives each use of an abbreviation that its document defines the long form."""
-    words = tokens.columns["words"]
-    index: dict[str, list[int]] = {}
-    ids, names = np.zeros_like(words.ids), [""]
-    firsts = tokens.starts.searchsorted(tokens.origins).tolist()
-    for document, first, stop in zip(documents, firsts, firsts[1:], strict=False):
-        long_forms = {}
-        for short, (start, end) in abbreviations.definitions(document.text).items():
-            if not index:
-                for number, word in enumerate(words.names):
-                    index.setdefault(word, []).append(number)
-            # Of an abbreviation in several tokens, such as 5-FU, the longest stands for it.
-            parts = "".join(c if c.isalnum() else " " for c in fold(short)).split()
-            for word_id in index.get(max(parts, key=len, default=""), ()):
-                long_forms[word_id] = len(names)
-            names.append(document.text[start:end])
-        if long_forms:
-            known, values = np.array(sorted(long_forms.items())).T
-            here = words.ids[first:stop]
-            places = known.searchsorted(here).clip(max=len(known) - 1)
-            ids[first:stop] = np.where(known[places] == here, values[places], 0)
-    return Column(_as_read(names), ids)
 
 
 def tokenize(documents: Sequence[Document], config: TextConfig) -> Tokens:
@@ -173,12 +154,10 @@ def tokenize(documents: Sequence[Document], config: TextConfig) -> Tokens:
     tokens = Tokens(origins, starts, ends, bounds, {"words": words})
     if config.pos:
         tokens.columns["pos"] = _pos_column(tokens, given_pos)
-    if config.long_forms:
-        tokens.columns["long_forms"] = _long_form_column(tokens, documents)
     return tokens
 
 
-_PLAIN = TextConfig(long_forms=False)
+_PLAIN = TextConfig()
 
 
 def words(texts: Sequence[str]) -> list[list[str]]:

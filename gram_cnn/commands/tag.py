@@ -1,0 +1,33 @@
+"""Usage: gram-cnn tag FILE... --model=disease[,gene,DIR] [--output=F] [--link=VOCABULARY]
+
+Finds mentions in files, folders or standard input (-). Writes JSON Lines, or highlighted text
+when the output is a terminal.
+"""
+
+import functools
+import sys
+from collections.abc import Iterator
+
+from gram_cnn.commands import link_flags, model_flags, output_flags
+from gram_cnn.document import Document
+
+
+def main(arguments: list[str]) -> int:
+    """Tags the inputs."""
+    from gram_cnn import model_folder
+
+    manifests = [model_folder.locate(name) / model_folder.MANIFEST for name in model_flags.names()]
+    load_tagger = functools.cache(model_flags.load_tagger)
+    load_linker = functools.cache(lambda: link_flags.load_linker(load_tagger().types))
+
+    def transform(documents: Iterator[Document]) -> Iterator[Document]:
+        linker, tagged = load_linker(), load_tagger().tag(documents)
+        return linker.link(tagged) if linker else tagged
+
+    watched = output_flags.OUTPUT.value == "-" and sys.stdout.isatty()
+    return output_flags.run(
+        arguments,
+        transform,
+        "terminal" if watched else "jsonl",
+        settings=" ".join(map(model_folder.checksum, manifests)),
+    )

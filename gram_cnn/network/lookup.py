@@ -1,0 +1,58 @@
+"""Look-up tables that live inside the graph, and so inside an exported model."""
+
+import functools
+
+import numpy as np
+import tensorflow as tf
+
+from gram_cnn.vectors.store import Vectors
+
+
+def index_table(keys: list[str] | np.ndarray) -> tf.lookup.StaticHashTable:
+    """Maps each key to its position, counted from 1, and anything else to 0."""
+    values = tf.range(1, len(keys) + 1, dtype=tf.int32)
+    return tf.lookup.StaticHashTable(tf.lookup.KeyValueTensorInitializer(keys, values), 0)
+
+
+class VectorTable(tf.Module):
+    """Frozen word vectors."""
+
+    def __init__(self, vectors: Vectors) -> None:
+        super().__init__()
+        self.index = index_table(vectors.words)
+        self.codes = tf.Variable(np.pad(vectors.codes, [(1, 0), (0, 0)]), trainable=False)
+        self.scales = tf.Variable(np.pad(vectors.scales, (1, 0)), trainable=False)
+
+    def find(self, words: tf.Tensor) -> tf.Tensor:
+        """Tries each word as it is, in lower and in upper case, then without its last digits."""
+        rows = self.index.lookup(words)
+        missing = tf.where(tf.equal(rows, 0))
+        words = tf.gather_nd(words, missing)
+        stems = tf.strings.regex_replace(words, r"([a-zA-Z]{2})[0-9]+[a-zA-Z]?$", r"\1")
+        found = tf.zeros_like(words, tf.int32)
+        for form in (words, stems):
+            for cased in (tf.strings.lower(form, "utf-8"), tf.strings.upper(form)):
+                found = tf.where(found > 0, found, self.index.lookup(cased))
+        return tf.tensor_scatter_nd_update(rows, missing, found)
+
+    def values(self, rows: tf.Tensor) -> tf.Tensor:
+        """Returns the vectors at `rows`; row 0, for unknown words, is zeros."""
+        codes = tf.cast(tf.gather(self.codes, rows), tf.float32)
+        return codes * tf.gather(self.scales, rows)[:, None]
+
+    def phrases(self, phrases: tf.Tensor) -> tf.Tensor:
+        """Averages each phrase's vectors. Later words count more, as the head noun comes last."""
+        parts = tf.raw_ops.StringSplitV2(
+            input=tf.strings.regex_replace(phrases, r"[^\pL\pN]+", " "), sep=""
+        )
+        owners, count = parts.indices[:, 0], tf.size(phrases)
+        weights = 1.7 ** tf.cast(tf.minimum(parts.indices[:, 1:], 20), tf.float32)
+        weights /= tf.gather(tf.math.unsorted_segment_sum(weights, owners, count), owners)
+        weighted = self.values(self.find(parts.values)) * weights
+        return tf.math.unsorted_segment_sum(weighted, owners, count)
+
+
+@functools.lru_cache(maxsize=1)
+def vector_table(vectors: Vectors) -> VectorTable:
+    """Returns the table for `vectors`, shared with the model loaded just before if it fits."""
+    return VectorTable(vectors)

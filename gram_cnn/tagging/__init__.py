@@ -1,0 +1,1 @@
+"""From documents to documents with mentions."""

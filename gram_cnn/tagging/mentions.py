@@ -1,0 +1,105 @@
+"""Turns the network's tags into mentions with probabilities."""
+
+import bisect
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from gram_cnn.document import Document, Mention
+from gram_cnn.model_folder import Model
+from gram_cnn.text.tagset import TagSet
+from gram_cnn.text.tokens import Tokens, given_edges
+
+_BRACKETS = ("()", "[]")
+_REACH = 12  # How many characters a repair may add.
+
+
+class Spans(NamedTuple):
+    """Mentions as arrays: first and last token, type id, and the CRF's log-probability."""
+
+    firsts: np.ndarray
+    lasts: np.ndarray
+    type_ids: np.ndarray
+    log_probabilities: np.ndarray
+
+
+def decode(
+    tags: np.ndarray, terms: np.ndarray, places: np.ndarray, trusted: np.ndarray, tagset: TagSet
+) -> Spans:
+    """Reads the mentions of one batch, keeping those that begin at a trusted token."""
+    firsts, lasts, type_ids = tagset.decode(tags)
+    following = terms[:, 1].cumsum(dtype=np.float64)
+    logs = terms[firsts, 0] + following[lasts] - following[firsts] + terms[lasts, 2]
+    kept = trusted[firsts]
+    return Spans(places[firsts[kept]], places[lasts[kept]], type_ids[kept], logs[kept])
+
+
+def log_odds(probabilities: np.ndarray) -> np.ndarray:
+    """Returns finite log-odds."""
+    probabilities = probabilities.clip(1e-6, 1 - 1e-6)
+    return np.log(probabilities / (1 - probabilities))
+
+
+def _balanced(text: str, start: int, end: int, low: int, high: int) -> tuple[int, int] | None:
+    """Extends a span, within `low:high`, to a bracket's nearby partner, or gives it up."""
+    for opening, closing in _BRACKETS:
+        excess = text.count(opening, start, end) - text.count(closing, start, end)
+        if excess == 1 and (partner := text.find(closing, end, min(end + _REACH, high))) >= 0:
+            end = partner + 1
+        elif (
+            excess == -1 and (partner := text.rfind(opening, max(start - _REACH, low), start)) >= 0
+        ):
+            start = partner
+        elif excess:
+            return None
+    return start, end
+
+
+def repair_brackets(document: Document, mentions: list[Mention]) -> list[Mention]:
+    """Mends or drops each mention with an unbalanced bracket, never into another mention."""
+    repaired: list[Mention] = []
+    edges: list[int] = []
+    for number, mention in enumerate(mentions):
+        if any(mention.text.count(a) != mention.text.count(b) for a, b in _BRACKETS):
+            edges = edges or sorted(given_edges(document))
+            after = bisect.bisect_right(edges, mention.start)
+            low = max([edges[after - 1], *(other.end for other in repaired[-1:])])
+            high = min(
+                [edges[after], *(other.start for other in mentions[number + 1 : number + 2])]
+            )
+            if not (span := _balanced(document.text, mention.start, mention.end, low, high)):
+                continue
+            text = document.text[span[0] : span[1]]
+            mention = Mention(*span, text, mention.type, mention.confidence)
+        repaired.append(mention)
+    return repaired
+
+
+def by_document(
+    documents: Sequence[Document],
+    tokens: Tokens,
+    batches: Iterable[Spans],
+    model: Model,
+    min_confidence: float = 0.0,
+) -> list[list[Mention]]:
+    """Returns each document's mentions in order."""
+    found: list[list[Mention]] = [[] for _ in documents]
+    slope, intercept = model.calibration
+    reached = -1
+    for spans in batches:
+        starts, ends = tokens.starts[spans.firsts], tokens.ends[spans.lasts]
+        owners = tokens.origins.searchsorted(starts, "right") - 1
+        odds = slope * log_odds(np.exp(spans.log_probabilities)) + intercept
+        origins = tokens.origins[owners]
+        columns = (owners, origins, starts - origins, ends - origins, spans.type_ids)
+        for owner, origin, start, end, type_id, confidence in zip(
+            *(column.tolist() for column in (*columns, 1 / (1 + np.exp(-odds)))), strict=True
+        ):
+            if origin + start < reached:  # Two windows of a very long sentence disagree.
+                continue
+            reached = origin + end
+            if confidence >= min_confidence:
+                text = documents[owner].text[start:end]
+                found[owner].append(Mention(start, end, text, model.types[type_id], confidence))
+    return list(map(repair_brackets, documents, found)) if model.repair_brackets else found

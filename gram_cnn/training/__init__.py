@@ -1,0 +1,1 @@
+"""Fits a model to annotated documents. `trainer.train` is the way in."""

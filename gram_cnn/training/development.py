@@ -1,0 +1,64 @@
+"""What the development documents decide: the best weights, bracket repair and calibration."""
+
+import dataclasses
+from collections.abc import Sequence
+
+import numpy as np
+
+from gram_cnn import scoring
+from gram_cnn.document import Document
+from gram_cnn.model_folder import Model
+from gram_cnn.network.long_forms import tokenize
+from gram_cnn.network.predictor import Predictor
+from gram_cnn.scoring.calibration import confidence_outcomes
+from gram_cnn.tagging import mentions
+from gram_cnn.tagging.tagger import find_spans
+from gram_cnn.text import batches
+
+_PRIOR = 5.0  # Holds the calibration near the CRF's own probabilities when mentions are few.
+
+
+def fit_calibration(outcomes: Sequence[tuple[float, bool]]) -> tuple[float, float]:
+    """Platt scaling: a logistic regression from the log-odds of mentions to their being right."""
+    from scipy.optimize import minimize
+
+    probabilities, right = np.array(outcomes, float).reshape(-1, 2).T
+    odds = mentions.log_odds(probabilities)
+
+    def loss(line: np.ndarray) -> float:
+        fitted = line[0] * odds + line[1]
+        return np.sum(np.logaddexp(0, fitted) - right * fitted) + _PRIOR * np.sum(
+            (line - [1, 0]) ** 2
+        )
+
+    slope, intercept = minimize(loss, [1.0, 0.0], bounds=[(0.1, None), (None, None)]).x
+    return round(float(slope), 4), round(float(intercept), 4)
+
+
+class Development:
+    """Development documents, tokenised once."""
+
+    def __init__(self, documents: Sequence[Document], model: Model, predictor: Predictor) -> None:
+        self.documents, self.predictor = documents, predictor
+        self.tokens = tokenize(documents, model.text)
+        self.batches = list(batches.for_tagging(self.tokens))
+
+    def score(self, model: Model) -> scoring.Scores:
+        """Scores the predictor's present weights, on character offsets."""
+        spans = (find_spans(self.predictor.predict, model.tagset, *item) for item in self.batches)
+        found = mentions.by_document(self.documents, self.tokens, spans, model)
+        predicted = [
+            dataclasses.replace(document, entities=entities)
+            for document, entities in zip(self.documents, found, strict=True)
+        ]
+        return scoring.score(self.documents, predicted)
+
+    def finish(self, model: Model) -> scoring.Scores:
+        """Turns on bracket repair if it helps, calibrates, and returns the final scores."""
+        plain, repaired = (
+            self.score(dataclasses.replace(model, repair_brackets=on)) for on in (False, True)
+        )
+        model.repair_brackets = repaired.f1 > plain.f1
+        scores = repaired if model.repair_brackets else plain
+        model.calibration = fit_calibration(confidence_outcomes(scores))
+        return scores

@@ -1,0 +1,129 @@
+"""One optimisation step, on one device or several."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from gram_cnn.config import TrainingConfig
+from gram_cnn.model_folder import Model
+from gram_cnn.network.features import Features, batch_spec
+from gram_cnn.network.model import GramCnn, in_lanes
+from gram_cnn.network.predictor import Predictor
+
+_AVERAGED = 0.1  # The moving average spans about this share of the steps so far.
+
+
+def default_strategy() -> tf.distribute.Strategy:
+    """Uses every GPU that TensorFlow sees."""
+    gpus = tf.config.list_logical_devices("GPU")
+    if gpus:
+        tf.config.experimental.enable_op_determinism()
+    return tf.distribute.MirroredStrategy() if len(gpus) > 1 else tf.distribute.get_strategy()
+
+
+def _optimizer(config: TrainingConfig) -> keras.optimizers.Optimizer:
+    decay = config.weight_decay or None
+    if config.optimizer == "sgd":
+        return keras.optimizers.SGD(config.learning_rate, config.momentum, weight_decay=decay)
+    return keras.optimizers.Adam(config.learning_rate, config.momentum, 0.99, weight_decay=decay)
+
+
+class Learner:
+    """A network under training, and a `predictor` that follows it, averaged or exactly."""
+
+    def __init__(
+        self, model: Model, config: TrainingConfig, strategy: tf.distribute.Strategy | None = None
+    ) -> None:
+        self.config, self.strategy = config, strategy or default_strategy()
+        self.replicas = self.strategy.num_replicas_in_sync
+        keras.utils.set_random_seed(config.seed)
+        self.predictor = Predictor(model)
+        with self.strategy.scope():
+            self.network = GramCnn(model)
+            self.network.assign(self.predictor.network.arrays())
+            self.weights = [
+                weight
+                for name, weight in self.network.named_weights().items()
+                if weight.trainable and not (config.crf == "none" and name.startswith("crf."))
+            ]
+            self.optimizer = _optimizer(config)
+            self.optimizer.build(self.weights)
+        spec = batch_spec(model) | {"tags": tf.TensorSpec([None], tf.int32)}
+        signature = [[spec] * self.replicas, tf.TensorSpec([], tf.int32), tf.TensorSpec([])]
+        self._step = tf.function(self._traced_step, signature, autograph=False)
+
+    def step(self, batches: Sequence[dict[str, Any]], rate: float) -> float:
+        """Learns from a batch for each replica, or from fewer, and returns their summed loss."""
+        filled = [*batches, *[batches[0]] * (self.replicas - len(batches))]
+        return float(self._step(filled, np.int32(len(batches)), np.float32(rate)))
+
+    def _loss(
+        self, features: Features, rows: tf.Tensor, batch: dict[str, Any], seed: tf.Tensor
+    ) -> tf.Tensor:
+        """Sums over sentences, so that each moves SGD as far as it would in a step of its own."""
+        scores = self.network.call(features, rows, batch["sentences"], seed)
+        if self.config.crf == "none":
+            losses = tf.nn.sparse_softmax_cross_entropy_with_logits(batch["tags"], scores)
+            return tf.reduce_sum(losses)
+        scores, tags, sentences = (
+            in_lanes(values, batch["lanes"])
+            for values in (scores, batch["tags"], batch["sentences"])
+        )
+        addons = self.config.crf == "addons"
+        return -tf.reduce_sum(
+            self.network.crf.log_likelihood(scores, tags, None, sentences, addons)
+        )
+
+    def _update(self, gradients: list[tf.Tensor], limit: tf.Tensor) -> None:
+        clipped = [tf.clip_by_norm(gradient, limit) for gradient in gradients]
+        self.optimizer.apply(clipped, self.weights)
+
+    def _follow(self) -> None:
+        steps = tf.cast(self.optimizer.iterations, tf.float32)
+        share = 1 / (1 + _AVERAGED * steps)
+        for follower, weight in zip(
+            self.predictor.network.weights, self.network.weights, strict=True
+        ):
+            followed = follower + share * (weight - follower) if self.config.averaging else weight
+            follower.assign(followed)
+
+    def _traced_step(
+        self, batches: list[dict[str, Any]], used: tf.Tensor, rate: tf.Tensor
+    ) -> tf.Tensor:
+        def compiled(function: Any) -> Any:
+            # XLA suits these fixed shapes, but cannot span devices.
+            if self.replicas > 1:
+                return function
+            return tf.function(function, jit_compile=True, autograph=False)
+
+        def inputs(context: tf.distribute.experimental.ValueContext) -> tuple[Any, ...]:
+            number = context.replica_id_in_sync_group
+            batch = batches[number]
+            features, rows = self.predictor.featuriser(batch, self.config.shared_dropout)
+            step = tf.cast(self.optimizer.iterations, tf.int64) * self.replicas + number
+            numbers = {name: batch[name] for name in ("tags", "sentences", "lanes")}
+            seed = tf.stack([self.config.seed, step])
+            return features, rows, numbers, seed, tf.cast(number < used, tf.float32)
+
+        def learn(values: tuple[Any, ...]) -> tf.Tensor:
+            features, rows, batch, seed, weight = values
+            with tf.GradientTape() as tape:
+                loss = weight * self._loss(features, rows, batch, seed)
+            gradients = [tf.convert_to_tensor(each) for each in tape.gradient(loss, self.weights)]
+            # The norm of a sum of unrelated gradients grows as the root of their number.
+            limit = self.config.clip_norm * tf.sqrt(tf.cast(batch["sentences"][-1], tf.float32))
+            compiled(self._update)(gradients, limit)
+            return loss
+
+        self.optimizer.learning_rate = rate
+        values = self.strategy.experimental_distribute_values_from_function(inputs)
+        losses = self.strategy.run(tf.autograph.experimental.do_not_convert(learn), (values,))
+        compiled(self._follow)()
+        return self.strategy.reduce("SUM", losses, axis=None)
+
+    def state(self) -> list[keras.Variable]:
+        """Returns every variable that a resumed run needs."""
+        return [*self.network.weights, *self.predictor.network.weights, *self.optimizer.variables]

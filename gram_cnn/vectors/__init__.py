@@ -1,0 +1,1 @@
+"""Word vectors: one HDF5 format, and ways to train or import them."""

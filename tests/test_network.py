@@ -1,0 +1,90 @@
+"""The whole network: the fast path against the plain layers, and its context features."""
+
+import dataclasses
+
+import numpy as np
+import pytest
+import synthetic
+import tensorflow as tf
+
+from gram_cnn import Document, model_folder
+from gram_cnn.config import TextConfig
+from gram_cnn.network.features import Featuriser
+from gram_cnn.network.lexicon import Lexicon
+from gram_cnn.network.long_forms import tokenize
+from gram_cnn.network.lookup import VectorTable
+from gram_cnn.network.predictor import Predictor
+from gram_cnn.text import batches
+from gram_cnn.vectors.store import Vectors
+
+
+@pytest.fixture(scope="module")
+def model(model_dir):
+    return model_folder.load(model_dir)
+
+
+def one_batch(texts, model):
+    tokens = tokenize([Document("", text) for text in texts], model.text)
+    return batches.gather(tokens, tokens.bounds[:-1], tokens.bounds[1:]).inputs
+
+
+def flat_scores(predictor, batch):
+    return predictor.scores(tf.nest.map_structure(tf.constant, batch))[batch["lanes"] >= 0]
+
+
+@pytest.mark.parametrize("shape", [{}, {"encoder": "bilstm"}, {"highway": True, "max_width": 10}])
+def test_scores_never_depend_on_the_batch(model, shape):
+    network = dataclasses.replace(model.network, **shape)
+    predictor = Predictor(dataclasses.replace(model, network=network, weights={}))
+    alone = flat_scores(predictor, one_batch(["p53"], model))
+    among = flat_scores(predictor, one_batch(["x" * 40 + " binds" * 90, "p53", "Gout."], model))
+    np.testing.assert_allclose(among[91:92], alone, atol=1e-5)
+
+
+def test_the_fast_path_gives_the_tags_of_the_plain_layers(model):
+    texts = [document.text for document in synthetic.corpus(70, seed=2)]
+    batch = one_batch([*texts, "Wilson disease (WD) is rare. WD is treatable."], model)
+    predictor = Predictor(model)
+    tags, _ = predictor.predict(batch)
+    scores = flat_scores(predictor, batch)
+    features, _ = Featuriser(model)(batch, share=False)
+    for number in [*range(1, batch["sentences"][-1], 9), batch["sentences"][-1]]:
+        here = batch["sentences"] == number
+        own = {name: values[here] for name, values in features.items()}
+        plain = predictor.network(own, tf.range(here.sum()), tf.ones(here.sum(), tf.int32))
+        np.testing.assert_allclose(scores[here], plain, atol=1e-4)
+        np.testing.assert_array_equal(tags[here], predictor.network.crf(plain[None])[0])
+
+
+def test_long_forms_reach_every_use_in_their_own_document():
+    first = "DM is myotonic dystrophy (DM), not ataxia-telangiectasia (A-T; rare). A-T. A ("
+    tokens = tokenize([Document("", first), Document("", "DM) and A-T")], TextConfig())
+    pairs = zip(tokens.columns["words"][:], tokens.columns["long_forms"][:], strict=True)
+    assert [(word, form.decode()) for word, form in pairs if form] == [
+        *[("DM", "is myotonic dystrophy")] * 2,
+        *[(word, "ataxia - telangiectasia") for word in "A-TA-T"],
+    ]
+
+
+def test_lexicon_marks_match_a_naive_search():
+    generator = np.random.default_rng(0)
+    words = np.array(["a", "b", "c", "Wide"], object)
+    terms = ["a", "a b", "b c a", "wide b b c", "c c"]
+    ids, sentences = generator.integers(0, 4, 600), 1 + np.arange(600) // 7
+    expected = np.zeros(600, int)
+    for term in map(str.split, terms):
+        for first in range(601 - len(term)):
+            last = first + len(term) - 1
+            found = [word.lower() for word in words[ids[first : last + 1]]]
+            if found == term and sentences[first] == sentences[last]:
+                expected[first] |= 1 if first == last else 2
+                expected[last] |= 1 if first == last else 4
+                expected[first + 1 : last] |= 8
+    marks = Lexicon(terms).marks(tf.constant(words), ids, tf.constant(sentences, tf.int32))
+    assert marks.numpy().tolist() == expected.tolist()
+
+
+def test_vector_look_up_falls_back_on_case_and_then_digits():
+    table = VectorTable(Vectors.quantised(["no", "NO", "EGFR", "brca"], np.eye(4), 8))
+    words = tf.constant(["no", "NO", "No", "Egfr", "BRCA17", "zzz"])
+    assert table.find(words).numpy().tolist() == [1, 2, 1, 3, 4, 0]

@@ -1,0 +1,187 @@
+"""Training: its arithmetic, its safety, and the real command."""
+
+import dataclasses
+import json
+import signal
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+import synthetic
+import tensorflow as tf
+
+import gram_cnn
+from gram_cnn import GramCnnError, formats, model_folder
+from gram_cnn.config import TrainingConfig
+from gram_cnn.scoring.types import select_types
+from gram_cnn.training import checkpoint, data, schedule, trainer, warm_start
+from gram_cnn.training.development import fit_calibration
+from gram_cnn.training.learner import Learner
+
+SGD = TrainingConfig(optimizer="sgd", weight_decay=0, clip_norm=1e9, averaging=False)
+
+
+@pytest.fixture
+def model(model_dir):
+    """An untrained small model, without dropout."""
+    trained = model_folder.load(model_dir)
+    rates = {name: 0 for name in dataclasses.asdict(trained.network) if name.endswith("dropout")}
+    network = dataclasses.replace(trained.network, **rates)
+    return dataclasses.replace(trained, network=network, weights={})
+
+
+def test_the_staircase_counts_sentences_or_epochs():
+    config = TrainingConfig(schedule="staircase", learning_rate=0.002)
+    rates = [schedule.learning_rate(config, seen, 100) for seen in (0, 49_999, 50_000, 100_000)]
+    assert rates == pytest.approx([0.002, 0.002, 0.0019, 0.001805])
+    released = dataclasses.replace(config, decay_epochs=20)
+    rates = [schedule.learning_rate(released, seen, 100) for seen in (1999, 2000)]
+    assert rates == pytest.approx([0.002, 0.0019])
+
+
+def test_the_split_is_by_document_and_keeps_copies_together():
+    documents = synthetic.corpus(40) * 2
+    train, dev = data.split(documents, 0.25)
+    assert (len(train), len(dev)) == (60, 20)
+    assert {d.text for d in train}.isdisjoint(d.text for d in dev)
+    with pytest.raises(GramCnnError, match="--dev"):
+        data.split(documents[:1], 0.25)
+
+
+def test_a_lexicon_reads_the_same_however_it_was_saved(tmp_path):
+    path = tmp_path / "terms.txt"
+    path.write_bytes('\ufeffβ-thalassemia \r\n\r\n"gout"\tWilson  disease|gout'.encode())
+    assert data.read_lexicon(path) == ["Wilson disease", "beta - thalassemia", "gout"]
+
+
+def test_one_step_changes_every_weight(model):
+    model.lexicon = ["gout"]
+    model.network = dataclasses.replace(model.network, highway=True)
+    learner = Learner(model, SGD)
+    documents = [*synthetic.corpus(5), gram_cnn.Document("", "Unheard of")]
+    before = learner.network.arrays()
+    learner.step([next(data.Examples(documents, model).epoch(999, [0]))], 0.01)
+    after = learner.predictor.network.arrays()
+    assert len(after) == len(learner.network.weights)
+    assert [name for name in before if np.array_equal(before[name], after[name])] == []
+
+
+def test_two_devices_or_addons_learn_what_one_device_does(model):
+    examples = data.Examples(synthetic.corpus(5), model)
+    halves = list(examples.epoch((len(examples.alignment.tags) + 1) // 2, [0]))
+    whole = list(examples.epoch(999, [0]))
+    mirrored = tf.distribute.MirroredStrategy(["CPU:0", "CPU:1"])
+    runs = [(SGD, None, whole), (SGD, mirrored, halves)]
+    if sys.version_info < (3, 12):
+        runs.append((dataclasses.replace(SGD, crf="addons"), None, whole))
+    results = []
+    for config, strategy, batches in runs:
+        learner = Learner(model, config, strategy)
+        losses = [learner.step(batches, 0.001), learner.step(whole, 0.001)]
+        results.append((losses, learner.predictor.network.arrays()))
+    for losses, weights in results[1:]:
+        assert losses == pytest.approx(results[0][0], rel=1e-4)
+        for name, values in weights.items():
+            np.testing.assert_allclose(values, results[0][1][name], atol=1e-4)
+
+
+def test_calibration_recovers_a_known_overconfidence():
+    generator = np.random.default_rng(0)
+    odds = generator.normal(2, 3, 5000)
+    right = generator.random(5000) < 1 / (1 + np.exp(1 - odds / 2))
+    outcomes = list(zip(1 / (1 + np.exp(-odds)), right, strict=True))
+    assert fit_calibration(outcomes) == pytest.approx((0.5, -1), abs=0.1)
+    assert fit_calibration([]) == (1, 0)
+
+
+def test_a_run_leaves_a_whole_model_and_its_records(model_dir):
+    names = {path.name for path in model_dir.iterdir()} - {"tensorboard"}
+    assert names == {
+        "model.json",
+        "weights.h5",
+        "vectors.h5",
+        "metrics.jsonl",
+        "learning-curve.png",
+    }
+    checks = [json.loads(line) for line in (model_dir / "metrics.jsonl").read_text().splitlines()]
+    model = model_folder.load(model_dir)
+    assert [check["epoch"] for check in checks] == [1, 2, 3, 4]
+    assert model.training["development_f1"] == max(check["f1"] for check in checks)
+    assert "porphyria" in model.vectors.words
+
+
+def test_a_killed_run_resumes_to_the_same_weights(cli, train_flags, model_dir, tmp_path):
+    flags = ["train", *train_flags, f"--model_dir={tmp_path}"]
+    with subprocess.Popen([sys.executable, "-m", "gram_cnn", *flags]) as process:
+        while not (tmp_path / checkpoint.NAME).exists() and process.poll() is None:
+            time.sleep(0.005)
+        process.send_signal(signal.SIGKILL)
+    assert "differs in seed" in cli(*flags, "--seed=2", status=1).stderr
+    assert "Resuming" in cli(*flags).stderr
+    resumed, unbroken = (model_folder.load(folder).weights for folder in (tmp_path, model_dir))
+    np.testing.assert_equal(resumed, unbroken)
+    assert "--overwrite" in cli(*flags, status=1).stderr
+
+
+def test_a_failed_save_keeps_the_last_checkpoint(tmp_path):
+    variable = tf.Variable(1.0)
+    checkpoint.save(tmp_path, checkpoint.Progress({}, seen=5), [variable], {})
+    with pytest.raises(AttributeError):
+        checkpoint.save(tmp_path, checkpoint.Progress({}, seen=9), [tf.Variable(2.0), None], {})
+    variable.assign(0.0)
+    assert (checkpoint.restore(tmp_path, [variable])[0].seen, variable.numpy()) == (5, 1)
+
+
+def test_divergence_stops_the_run_and_spares_the_old_model(model, tmp_path):
+    (tmp_path / "model.json").write_text("old")
+    config = dataclasses.replace(SGD, learning_rate=1e9, batch_tokens=64)
+    with pytest.raises(GramCnnError, match="diverged"):
+        trainer.train(model, config, synthetic.corpus(20), None, tmp_path, overwrite=True)
+    assert (tmp_path / "model.json").read_text() == "old"
+
+
+def test_training_stops_early(model, tmp_path, capsys):
+    config = TrainingConfig(schedule="staircase", learning_rate=0.02, patience=2, batch_tokens=128)
+    trainer.train(model, config, synthetic.corpus(40), None, tmp_path)
+    assert "Stopping early" in capsys.readouterr().err
+    assert len((tmp_path / "metrics.jsonl").read_text().splitlines()) < 20
+
+
+def test_inheriting_keeps_what_was_learned_of_shared_types(model_dir, model):
+    base = model_folder.load(model_dir)
+    model.types, model.lexicon = ["Cell", "Disease"], ["gout"]
+    weights = warm_start.inherit(base, model, Learner(model, SGD).network.arrays())
+    np.testing.assert_equal(weights["scores.kernel"][:, 5:], base.weights["scores.kernel"][:, 1:5])
+    np.testing.assert_equal(weights["word.kernel"][:-16], base.weights["word.kernel"])
+    assert not weights["word.kernel"][-16:].any()
+
+
+def test_fine_tuning_learns_a_new_type(cli, model_dir, tmp_path):
+    documents = select_types(synthetic.corpus(40), ["Gene"], "Protein")
+    formats.write(documents, tmp_path / "new.jsonl", "jsonl")
+    flags = ["train", f"--train={tmp_path}/new.jsonl", f"--init_from={model_dir}"]
+    flags += [f"--model_dir={tmp_path}/tuned", "--batch_tokens=64", "--learning_rate=0.02"]
+    assert "leave out --filters" in cli(*flags, "--filters=3", status=2).stderr
+    cli(*flags, "--epochs=4")
+    (document,) = gram_cnn.load(tmp_path / "tuned").tag(["Mutations in BRCA1 cause gout."])
+    assert synthetic.spans(document) == [(13, 18, "Protein")]
+
+
+@pytest.mark.parametrize(
+    ("flag", "message"),
+    [
+        ("--filters=0", "filters is 0; expected from 1"),
+        ("--dropout=nan", "dropout is nan"),
+        ("--keep_types=Virus", "cannot keep Virus"),
+        ("--vectors=README.md", "gram-cnn vectors import"),
+        ("--dev=missing.txt", "missing.txt"),
+    ],
+)
+def test_bad_settings_are_refused_before_anything_is_written(
+    cli, train_flags, tmp_path, flag, message
+):
+    result = cli("train", *train_flags, flag, f"--model_dir={tmp_path}/model", status=1)
+    assert message in result.stderr
+    assert not (tmp_path / "model").exists()
