@@ -155,7 +155,7 @@ def _rows(document: Document, report: Report) -> Iterator[str]:
     relations = own.get("relations", [])
     taken = {name for row in relations for name in (row.split()[0], *_references(row))}
     names = assign_ids(document.entities, "brat", own.get("anchors", {}), taken, "T")
-    concept_ids = (name for n in itertools.count(1) if (name := f"N{n}") not in taken)
+    concept_ids = (f"N{n}" for n in itertools.count(1) if f"N{n}" not in taken)
     for mention, name in zip(document.entities, names, strict=True):
         whole = mention.fragments or [(mention.start, mention.end)]
         lines = re.compile("[^\r\n]+")

@@ -12,7 +12,7 @@ _XML_ROOT = re.compile(r"<(?:!DOCTYPE\s+)?([\w:.-]+)")
 _XML_FORMATS = {"collection": "bioc", "PubmedArticleSet": "pubmed", "PubmedArticle": "pubmed"}
 _JSON = re.compile(r'(\[\s*)?\{\s*"')
 _BIOC_JSON = re.compile(r'"(documents|PubTator3)"\s*:\s*\[|"passages"\s*:\s*\[\s*\{')
-_RECORD = re.compile(r'\{\s*("id"\s*:[^,]*,\s*)?"text"\s*:')
+_RECORD = re.compile(r'\{\s*("id"\s*:\s*("(\\.|[^"\\])*"|\d+)\s*,\s*)?"text"\s*:')
 _PUBTATOR = re.compile(r"^[^|\t\n]{1,200}\|[tTaA]\|", re.MULTILINE)
 # Extensions that only one format uses. Others, such as .txt, .json and .xml, say less.
 _DECISIVE = {".ann": "brat", ".eval": "bc2gm", ".lines": "lines"}

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from gram_cnn.formats.bc2gm import sentence_files
 from gram_cnn.formats.registry import extension, unzipped
 from gram_cnn.formats.report import Report
 
@@ -19,11 +20,10 @@ def _inputs_among(files: list[Path], format: str | None, report: Report) -> list
     """Leaves out what is not input, and the texts that are read with their annotation files."""
     wanted = [file for file in files if not _NOT_INPUT.fullmatch(file.name)]
     report.add("files in folders passed over, such as README and .md5", len(files) - len(wanted))
-    suffixes = {extension(file) for file in wanted}
     if format in ("text", "lines"):
         return [file for file in wanted if extension(file) not in (".ann", ".eval")]
-    if ".eval" in suffixes:
-        wanted = [file for file in wanted if extension(file) != ".in"]
+    sentences = {s for file in wanted if extension(file) == ".eval" for s in sentence_files(file)}
+    wanted = [file for file in wanted if file not in sentences]
     annotated = {unzipped(file).stem for file in wanted if extension(file) == ".ann"}
     return [f for f in wanted if extension(f) != ".txt" or unzipped(f).stem not in annotated]
 

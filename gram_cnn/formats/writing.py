@@ -12,7 +12,15 @@ from typing import Any, TextIO
 from gram_cnn import atomic
 from gram_cnn.document import Document
 from gram_cnn.errors import GramCnnError
-from gram_cnn.formats.registry import WRITABLE, by_extension, extension, is_gzip, require, unzipped
+from gram_cnn.formats.registry import (
+    FORMATS,
+    WRITABLE,
+    by_extension,
+    extension,
+    is_gzip,
+    require,
+    unzipped,
+)
 from gram_cnn.formats.report import Report, counting_losses
 
 
@@ -31,13 +39,14 @@ def is_file_per_document(path: str | os.PathLike[str], format: str) -> bool:
 def _text_stream(path: Path) -> Iterator[TextIO]:
     """UTF-8 with line ends as they are given, whatever the locale and the platform."""
     with contextlib.ExitStack() as stack:
-        binary: Any = None if str(path) != "-" else sys.stdout.buffer
-        if binary is None:
+        binary: Any
+        if str(path) != "-":
             binary = stack.enter_context(path.open("wb"))
             if is_gzip(path):
                 binary = stack.enter_context(gzip.GzipFile("", "wb", 3, binary, mtime=0))
         else:
             sys.stdout.flush()
+            binary = sys.stdout.buffer
         stream = io.TextIOWrapper(binary, "utf-8", newline="", line_buffering=binary.isatty())
         try:
             yield stream
@@ -63,6 +72,32 @@ def _write_bc2gm(documents: Iterable[Document], path: Path, report: Report) -> N
             )
 
 
+@contextlib.contextmanager
+def _blaming_metadata(documents: Iterable[Document], key: str) -> Iterator[Iterator[Document]]:
+    """A writer trusts the metadata under its own name, which JSON Lines lets anyone fill."""
+    writing: list[Document] = []
+
+    def watched() -> Iterator[Document]:
+        for document in documents:
+            writing.append(document)
+            yield document
+            writing.clear()
+
+    try:
+        yield watched()
+    except (AttributeError, LookupError, TypeError, ValueError):
+        for d in writing:
+            parts = [
+                d.metadata,
+                *(m.metadata for m in d.entities),
+                *(p.metadata for p in d.passages),
+            ]
+            if any(key in (metadata or ()) for metadata in parts):
+                problem = f'its key "{key}" is not in the shape that gram-cnn gives it; rename it.'
+                raise GramCnnError(f"document {d.id!r}: {problem}") from None
+        raise
+
+
 def write(
     documents: Iterable[Document], path: str | os.PathLike[str], format: str | None = None
 ) -> Report:
@@ -80,6 +115,15 @@ def write(
     entry = require(format, WRITABLE, "write")
     if entry.holds != "all":
         documents = counting_losses(documents, set(entry.holds.split()), report)
+    with _blaming_metadata(documents, format.removesuffix("-json")) as watched:
+        _write(watched, path, format, report)
+    return report
+
+
+def _write(
+    documents: Iterable[Document], path: str | os.PathLike[str], format: str, report: Report
+) -> None:
+    target, entry = Path(path), FORMATS[format]
     piped = str(target) == "-"
     if is_file_per_document(path, format):
         if piped:
@@ -96,4 +140,3 @@ def write(
         place = contextlib.nullcontext(target) if piped else atomic.replacing(target)
         with place as draft, _text_stream(draft) as stream:
             entry.module.write(documents, stream, report)
-    return report
