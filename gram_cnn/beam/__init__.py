@@ -1,0 +1,1 @@
+"""Tagging on Apache Beam: `gram_cnn.beam.transforms`, and `python -m gram_cnn.beam`."""
