@@ -63,6 +63,10 @@ def test_tells_a_header_from_a_row(tmp_path):
     assert read(tmp_path, "X7,lipid,label") == [Concept("X7", "lipid", ("label",))]
 
 
+def test_a_medic_concept_goes_by_its_mesh_id(tmp_path):
+    assert read(tmp_path, "12|D1||gout") == [Concept("D1", "gout", (), ("12",), "Disease")]
+
+
 def test_reads_a_type_column(tmp_path):
     assert read(tmp_path, "id,name,type\n7,ABC1,Gene") == [Concept("7", "ABC1", type="Gene")]
 

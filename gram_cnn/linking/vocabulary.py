@@ -67,7 +67,9 @@ def _listed(cell: str) -> list[str]:
 def _read_medic(path: str, lines: Lines) -> Iterator[Concept]:
     for number, line in lines:
         if row := _MEDIC_ROW.match(line.strip()):
-            (first, *others), (name, *synonyms) = _listed(row[1]), _listed(row[2])
+            # An OMIM number may come first, but a concept that MeSH has goes by its MeSH id.
+            first, *others = sorted(_listed(row[1]), key=str.isdigit)
+            name, *synonyms = _listed(row[2])
             yield Concept(first, name, tuple(synonyms), tuple(others), "Disease")
         elif line.strip() and not line.startswith("#"):
             raise InputError(path, number, "expected a MEDIC row, ID|other IDs||name|synonyms.")
