@@ -9,6 +9,7 @@ import dataclasses
 import filecmp
 import os
 import re
+import string
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple, TextIO
@@ -66,8 +67,10 @@ def _mentions(rows: list[_Row], text: str, report: Report) -> list[Mention]:
         start, end = offsets[first], offsets[last] + 1
         found, expected = squeezed(text[start:end]), squeezed(stated)
         if expected and found != expected:
-            # The official files have a few rows whose text is longer or shorter than their span.
-            if found not in expected and expected not in found:
+            # The official files have rows that take in a punctuation mark or stop a word short.
+            marks_differ = found.strip(string.punctuation) == expected.strip(string.punctuation)
+            stops_short = expected.startswith(found) and not text[end : end + 1].isalnum()
+            if not marks_differ and not stops_short:
                 raise BadRecord(f"{given}, where the text has {quoted(text[start:end])}.", line)
             report.add("mentions read by their offsets, which cover more or less than their text")
         mentions.append(Mention(start, end, text[start:end], TYPE))

@@ -127,6 +127,20 @@ def _apart(mentions: list[Mention], report: Report) -> list[Mention]:
     return kept
 
 
+def _widened(document: Document, report: Report) -> list[Mention]:
+    """Stretches mentions to whole tokens, so that a file's own rows come back as they were."""
+    spans = [span for sentence in document.sentences for span in sentence.tokens or ()]
+    starts, ends = [start for start, _ in spans], [end for _, end in spans]
+    mentions = []
+    for m in document.entities:
+        first, last = bisect.bisect_right(ends, m.start), bisect.bisect_left(starts, m.end) - 1
+        if first <= last and (starts[first] < m.start or m.end < ends[last]):
+            report.add("mentions widened to whole tokens")
+            m = dataclasses.replace(m, start=starts[first], end=ends[last])
+        mentions.append(m)
+    return mentions
+
+
 def _tokens(
     sentences: list[Sentence], mentions: list[Mention], text: str
 ) -> tuple[list[Span], list[str | None], list[int]]:
@@ -177,7 +191,9 @@ def write(documents: Iterable[Document], stream: TextIO, report: Report) -> None
     for number, document in enumerate(documents, 1):
         sentences = document.sentences
         tokenised = bool(sentences) and all(s.tokens is not None for s in sentences)
-        if not tokenised:
+        if tokenised:
+            document = dataclasses.replace(document, entities=_widened(document, report))
+        else:
             from gram_cnn.text import tokens
 
             sentences = tokens.sentences(document)

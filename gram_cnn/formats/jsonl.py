@@ -1,16 +1,20 @@
 """JSON Lines: a record for each document. It holds everything that a Document does."""
 
 import itertools
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any, TextIO
 
 import orjson
 
 from gram_cnn.document import Document, Mention, Passage, Sentence, Span
+from gram_cnn.errors import GramCnnError
+from gram_cnn.formats.json_scanner import Scanner
 from gram_cnn.formats.report import Report
 from gram_cnn.formats.source import BadRecord, Source
 from gram_cnn.formats.standoff import DISCONTINUOUS, integer, locate
 
+_NOT_LINES = re.compile(r'\s*(\[\s*\{|\{[ \t]*[\r\n]\s*")')
 _OPTIONS = orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY
 
 
@@ -106,23 +110,43 @@ def from_record(record: Any, default_id: str, annotations: bool = True) -> Docum
     return document
 
 
-def read(source: Source) -> Iterator[Document]:
-    """Yields a document for each line that is not blank. Its line number stands in for an id."""
+def _lines(source: Source) -> Iterator[tuple[int, int, Any]]:
+    """Yields each record's number, its line and itself."""
     for number, line in source.lines():
         if not line or line.isspace():
             continue
         try:
             try:
-                record = orjson.loads(line)
+                yield number, number, orjson.loads(line)
             except orjson.JSONDecodeError as error:
                 source.decoded(line, number)
                 problem = f"not a line of JSON: {error.msg}, at column {error.colno}."
                 raise BadRecord(problem) from None
-            document = from_record(
-                record, f"{source.id_prefix}{number}", source.options.annotations
-            )
         except BadRecord as fault:
             source.skip(fault, number)
+
+
+def _values(source: Source) -> Iterator[tuple[int, int, Any]]:
+    """Like `_lines`, for records that stand in a list or are indented over several lines."""
+    scanner = Scanner(source)
+    for number, _ in enumerate(scanner.outermost(), 1):
+        line, record = scanner.line, scanner.value()
+        try:
+            scanner.check()
+            yield number, line, record
+        except BadRecord as fault:
+            source.skip(fault, line)
+
+
+def read(source: Source) -> Iterator[Document]:
+    """Yields a document for each record. Its number stands in for an id."""
+    records = _values if _NOT_LINES.match(source.head) else _lines
+    for number, line, record in records(source):
+        try:
+            default_id = f"{source.id_prefix}{number}"
+            document = from_record(record, default_id, source.options.annotations)
+        except BadRecord as fault:
+            source.skip(fault, line)
             continue
         if document.entities:
             source.report.add(DISCONTINUOUS, sum(bool(m.fragments) for m in document.entities))
@@ -176,7 +200,10 @@ def to_record(document: Document) -> dict[str, Any]:
 def write(documents: Iterable[Document], stream: TextIO, report: Report) -> None:
     """Writes a line for each document."""
     for document in documents:
-        line = orjson.dumps(to_record(document), option=_OPTIONS).decode()
+        try:
+            line = orjson.dumps(to_record(document), option=_OPTIONS).decode()
+        except orjson.JSONEncodeError as error:
+            raise GramCnnError(f"document {document.id!r} cannot be JSON: {error}.") from None
         if not line.isascii():
             # JSON allows these as they are, but str.splitlines and its like would break at them.
             for mark in "\x85\u2028\u2029":

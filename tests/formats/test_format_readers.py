@@ -7,7 +7,7 @@ import pytest
 
 from gram_cnn import formats
 from gram_cnn.errors import InputError
-from gram_cnn.formats import bc2gm, bioc_json, xml_records
+from gram_cnn.formats import bc2gm, json_scanner, xml_records
 
 PUBTATOR = "7|t|Gout.\n7|a|Aspirin helps.\n7\t6\t13\tAspirin\tChemical\tD1\n7\tCID\tD1\tD2\n\n"
 ANNOTATION = (
@@ -79,9 +79,10 @@ def spans(documents):
         '<?xml version="1.0"?>\n' + BIOC,
         json.dumps({"documents": [BIOC_RECORD]}, indent=1),
         json.dumps(RECORD) + "\n",
+        json.dumps([RECORD], indent=1),
         "-DOCSTART- O\nGout. O\nAspirin B-Chemical\nhelps. O\n",
     ],
-    ids=["pubtator", "bioc", "bioc-declared", "bioc-json", "jsonl", "conll"],
+    ids=["pubtator", "bioc", "bioc-declared", "bioc-json", "jsonl", "json-list", "conll"],
 )
 def test_variants_give_the_same_document(read, content, vary):
     documents = read(vary(content))
@@ -227,7 +228,7 @@ def test_xml_entities_are_never_expanded(read, tmp_path):
 @pytest.mark.parametrize("chunk", [1, 7, 50])
 def test_records_may_straddle_any_chunk(read, monkeypatch, chunk):
     monkeypatch.setattr(xml_records, "_CHUNK", chunk)
-    monkeypatch.setattr(bioc_json, "_CHUNK", chunk)
+    monkeypatch.setattr(json_scanner, "_CHUNK", chunk)
     hidden = BIOC_DOCUMENT.replace("helps.", "<![CDATA[</document>]]>") + "<!-- <document> -->"
     xml = read(BIOC.replace(BIOC_DOCUMENT, hidden * 3))
     assert [d.text for d in xml] == ["Gout. Aspirin </document>"] * 3
@@ -311,6 +312,8 @@ def test_biocreative_offsets_skip_spaces(read, tmp_path):
     ]
     with pytest.raises(InputError, match=r"test.eval:1: .* the text has 'BC 1 g'"):
         read("S1|4 7|ABC 1\n", "test.eval")
+    with pytest.raises(InputError, match=r"the text has 'ABC 1 g'"):
+        read("S1|3 7|ABC 1\n", "test.eval")
     with pytest.raises(InputError, match=r"test.eval:2: no sentence has the id 'S2'"):
         read("S1|3 6\nS2|3 6|ABC 1\n", "test.eval")
 

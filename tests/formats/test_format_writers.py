@@ -84,8 +84,9 @@ def test_a_column_file_keeps_its_rows_and_takes_tags_from_the_mentions(tmp_path)
     rows = "###MEDLINE:5\n\nT cell\tNN\t{}\nacts\tVB\t{}\n\n"
     (tmp_path / "a.conll").write_text(rows.format("B-C", "O"))
     (document,) = formats.read(tmp_path / "a.conll")
-    document.entities = [mention(document.text, 7, 11)]
-    assert formats.write([document], tmp_path / "b.conll") == {}
+    document.entities = [mention(document.text, 7, 10)]
+    report = formats.write([document], tmp_path / "b.conll")
+    assert report == {"mentions widened to whole tokens": 1}
     assert (tmp_path / "b.conll").read_text() == rows.format("O", "B-Gene")
 
 
