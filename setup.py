@@ -1,5 +1,6 @@
 """Packaging for gram-cnn."""
 
+import itertools
 import re
 from pathlib import Path
 
@@ -16,7 +17,8 @@ EXTRAS = {
     "tensorboard": ["tensorboard>=2.20"],
     "vectors": ["gensim>=4.4"],
 }
-EXTRAS["test"] = [*(name for names in EXTRAS.values() for name in names), "bioc", "httpx", "pytest"]
+EXTRAS["test"] = [*itertools.chain(*EXTRAS.values()), "bioc", "httpx", "playwright", "pytest"]
+EXTRAS["lint"] = [*EXTRAS["test"], "mypy==2.5.0", "ruff==0.17.8"]
 
 setup(
     name="gram-cnn",

@@ -11,6 +11,7 @@ from gram_cnn import __version__
 from gram_cnn.errors import GramCnnError
 
 COMMANDS = {
+    "demo": "Tag some example abstracts with the bundled models.",
     "tag": "Find mentions in text.",
     "train": "Train a model on annotated files.",
     "evaluate": "Score predictions or a model against gold mentions.",

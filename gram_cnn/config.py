@@ -73,6 +73,12 @@ class NetworkConfig(_Settings):
     word_dropout: float = _setting(0.1, "Chance of hiding a word's vector.", 0, 0.99)
     token_dropout: float = _setting(0.03, "Chance of hiding all of a token.", 0, 0.99)
 
+    def without_dropout(self) -> "NetworkConfig":
+        """Returns the settings that matter once training is over."""
+        return dataclasses.replace(
+            self, dropout=0, hidden_dropout=0, word_dropout=0, token_dropout=0
+        )
+
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class TrainingConfig(_Settings):

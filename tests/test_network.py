@@ -45,7 +45,7 @@ def test_the_fast_path_gives_the_tags_of_the_plain_layers(model):
     texts = [document.text for document in synthetic.corpus(70, seed=2)]
     batch = one_batch([*texts, "Wilson disease (WD) is rare. WD is treatable."], model)
     predictor = Predictor(model)
-    tags, _ = predictor.predict(batch)
+    tags, _ = predictor.function()(batch)
     scores = flat_scores(predictor, batch)
     features, _ = Featuriser(model)(batch, share=False)
     for number in [*range(1, batch["sentences"][-1], 9), batch["sentences"][-1]]:

@@ -27,9 +27,7 @@ SGD = TrainingConfig(optimizer="sgd", weight_decay=0, clip_norm=1e9, averaging=F
 def model(model_dir):
     """An untrained small model, without dropout."""
     trained = model_folder.load(model_dir)
-    rates = {name: 0 for name in dataclasses.asdict(trained.network) if name.endswith("dropout")}
-    network = dataclasses.replace(trained.network, **rates)
-    return dataclasses.replace(trained, network=network, weights={})
+    return dataclasses.replace(trained, network=trained.network.without_dropout(), weights={})
 
 
 def test_the_staircase_counts_sentences_or_epochs():

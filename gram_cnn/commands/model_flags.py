@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from absl import flags
 
 import gram_cnn
+from gram_cnn import runtime
 
 if TYPE_CHECKING:
     from gram_cnn.tagging.tagger import Tagger
@@ -26,4 +27,5 @@ def names() -> list[str]:
 
 def load_tagger() -> "Tagger":
     """Loads the models that the flags name."""
+    runtime.only_tagging()
     return gram_cnn.load(*names(), min_confidence=MIN_CONFIDENCE.value)

@@ -50,7 +50,7 @@ for _config in (TextConfig, NetworkConfig, TrainingConfig):
             _DEFINERS[type(_default)](_name, _default, _help)
 
 
-def _settings(config: Any) -> Any:
+def settings(config: Any) -> Any:
     """Returns `config` with the values of the flags that were given."""
     given = {
         field.name: flags.FLAGS[field.name].value
@@ -65,7 +65,10 @@ def _settings(config: Any) -> Any:
     return dataclasses.replace(config, **given)
 
 
-def _apply_preset(name: str) -> None:
+def apply_preset() -> None:
+    """Reads the flag files of --preset, and then the given flags again, so that those win."""
+    if not (name := PRESET.value):
+        return
     given = [flag.serialize() for flag in map(flags.FLAGS.__getitem__, flags.FLAGS) if flag.present]
     files = [f"--flagfile={_PRESETS / each}.flags" for each in dict.fromkeys(["paper", name])]
     flags.FLAGS(["train", *files, *filter(None, given)])
@@ -88,12 +91,15 @@ def _inherited(base: "Model", types: list[str]) -> "Model":
     """Returns an untrained model in the shape of `base`."""
     from gram_cnn.model_folder import Model
 
-    text, network = _settings(base.text), _settings(base.network)
+    text, network = settings(base.text), settings(base.network)
     changed = [
         f"--{name}"
-        for old, new in ((base.text, text), (base.network, network))
+        for old, new in (
+            (base.text, text),
+            (base.network.without_dropout(), network.without_dropout()),
+        )
         for name, value in dataclasses.asdict(old).items()
-        if value != getattr(new, name) and not name.endswith("dropout")
+        if value != getattr(new, name)
     ] + ["--vectors"] * bool(VECTORS.value)
     if changed:
         raise flags.Error(f"--init_from keeps the model's shape; leave out {', '.join(changed)}.")
@@ -108,7 +114,7 @@ def _new(documents: list[Document], types: list[str], config: TrainingConfig) ->
     from gram_cnn.text.tokens import tokenize
     from gram_cnn.vectors import store
 
-    model = Model(text=_settings(TextConfig()), network=_settings(NetworkConfig()), types=types)
+    model = Model(text=settings(TextConfig()), network=settings(NetworkConfig()), types=types)
     if model.network.word_vectors:
         plain = TextConfig(keep_tokens=model.text.keep_tokens)
         words = {word.lower() for word in tokenize(documents, plain).columns["words"].names}
@@ -125,9 +131,8 @@ def main(arguments: list[str]) -> None:
 
     if arguments or not TRAIN.value or not MODEL_DIR.value:
         raise flags.Error("train takes --train=FILES and --model_dir=DIR, and only flags.")
-    if PRESET.value:
-        _apply_preset(PRESET.value)
-    config, folder = _settings(TrainingConfig()), Path(MODEL_DIR.value)
+    apply_preset()
+    config, folder = settings(TrainingConfig()), Path(MODEL_DIR.value)
     trainer.require_room(folder, OVERWRITE.value)
     documents = _read(TRAIN.value, True)
     dev = _read(DEV.value, False) if DEV.value else None

@@ -30,6 +30,15 @@ def _normalised(scores: tf.Tensor, axis: int) -> tf.Tensor:
     return scores - tf.reduce_max(scores, axis, keepdims=True)
 
 
+def _flat(values: tf.Tensor) -> tf.Tensor:
+    return tf.reshape(values, [-1, values.shape[-1] or tf.shape(values)[-1]])
+
+
+def through(values: tf.Tensor, matrix: tf.Tensor) -> tf.Tensor:
+    """Returns `values @ matrix` for a square matrix, as one product rather than one a row."""
+    return tf.ensure_shape(tf.reshape(_flat(values) @ matrix, tf.shape(values)), values.shape)
+
+
 def viterbi(scores: tf.Tensor, transitions: tf.Tensor, linked: tf.Tensor) -> tf.Tensor:
     """Returns the best tags, of shape (batch, length)."""
 
@@ -65,7 +74,7 @@ def sweep_back(scores: tf.Tensor, transitions: tf.Tensor, linked: tf.Tensor) -> 
 
 def arriving(totals: tf.Tensor, transitions: tf.Tensor, linked: tf.Tensor) -> tf.Tensor:
     """Returns what the result of `sweep` at the position before adds to each tag."""
-    carried = tf.exp(shift(totals, -1)) @ tf.exp(transitions)
+    carried = through(tf.exp(shift(totals, -1)), tf.exp(transitions))
     return linked[:, :, None] * tf.math.log(carried + _TINY)
 
 
@@ -90,7 +99,7 @@ def log_partition(
             marginals = tf.nn.softmax(incoming + sweep_back(scores, transitions, linked))
             marginals *= (upstream[:, None] * present)[:, :, None]
             onward = marginals * tf.exp(-incoming) * linked[:, :, None]
-            pairs = tf.einsum("bli,blj->ij", tf.exp(shift(forward, -1)), onward)
+            pairs = tf.matmul(_flat(tf.exp(shift(forward, -1))), _flat(onward), transpose_a=True)
             return marginals, pairs * tf.exp(transitions)
 
         return total, gradient

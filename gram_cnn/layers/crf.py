@@ -122,7 +122,7 @@ class CRF(keras.layers.Layer):
         if addons:
             return _through_addons(scores, tags, transitions, linked, present)
         chosen = tf.one_hot(tags, transitions.shape[0])
-        steps = (shift(chosen, -1) @ transitions) * linked[:, :, None]
+        steps = chain.through(shift(chosen, -1), transitions) * linked[:, :, None]
         path = tf.reduce_sum(chosen * (scores + steps) * present[:, :, None], [1, 2])
         return path - chain.log_partition(scores, transitions, linked, present)
 

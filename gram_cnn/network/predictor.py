@@ -1,7 +1,10 @@
 """Runs the network's own layers over a large batch, in the order that is fastest."""
 
+import functools
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+import keras
 import tensorflow as tf
 
 from gram_cnn.model_folder import Model
@@ -12,41 +15,67 @@ _BLOCK = 1024  # Tokens scored at a time, so that the layers work within the pro
 
 
 class Predictor:
-    """A model as a function of a batch, traced once for every size.
-
-    Attributes:
-        predict: Maps `text.batches.Batch.inputs` to each token's tag, of shape (tokens,), and
-            `PathTerms`, of shape (tokens, 3).
-    """
+    """A model as a function of a batch, traced once for every size."""
 
     def __init__(self, model: Model) -> None:
         self.featuriser, self.network = Featuriser(model), GramCnn(model)
         if model.weights:
             self.network.assign(model.weights)
-        self.predict = tf.function(self._predict, [batch_spec(model)], autograph=False)
+        self._spec = batch_spec(model)
 
     def scores(self, batch: dict[str, Any]) -> tf.Tensor:
         """Returns the tag scores, in the CRF's rows."""
         features, rows = self.featuriser(batch)
         table, sentences = self.network.read_words(features, Dropout()), batch["sentences"]
-        firsts, _ = tf.unique(tf.searchsorted(sentences, sentences[::_BLOCK]))
-        edges = tf.concat([firsts, tf.shape(sentences)], 0)
+        ending = tf.concat([sentences, [tf.int32.max]], 0)
 
-        def block(number: tf.Tensor, done: tf.TensorArray) -> tuple[tf.Tensor, tf.TensorArray]:
-            part = slice(edges[number], edges[number + 1])
-            scores = self.network.score(table, rows[part], sentences[part], Dropout())
-            return number + 1, done.write(number, scores)
+        def block(first: tf.Tensor, done: tf.TensorArray) -> tuple[tf.Tensor, tf.TensorArray]:
+            # Blocks have one size, as oneDNN keeps a plan in memory for each size that it meets.
+            # The sentence that a block cuts short is scored again in the next.
+            whole = tf.searchsorted(ending, ending[first, None], "right")[0]
+            stop = tf.minimum(tf.maximum(first + _BLOCK, whole), tf.size(rows))
+            kept = tf.searchsorted(ending, ending[stop, None])[0]
+            scores = self.network.score(table, rows[first:stop], sentences[first:stop], Dropout())
+            return kept, done.write(done.size(), scores[: kept - first])
 
         shape = [None, self.network.scores.units]
-        done = tf.TensorArray(tf.float32, tf.size(firsts), infer_shape=False, element_shape=shape)
+        done = tf.TensorArray(tf.float32, 0, True, infer_shape=False, element_shape=shape)
         _, done = tf.while_loop(
-            lambda number, _: number < tf.size(firsts), block, (0, done), parallel_iterations=1
+            lambda first, _: first < tf.size(rows), block, (0, done), parallel_iterations=1
         )
         return in_lanes(tf.ensure_shape(done.concat(), shape), batch["lanes"])
 
-    def _predict(self, batch: dict[str, Any]) -> tuple[tf.Tensor, tf.Tensor]:
-        scores, sentences = self.scores(batch), in_lanes(batch["sentences"], batch["lanes"])
-        tags = self.network.crf.decode(scores, sentences)
-        terms = tf.stack(self.network.crf.path_terms(scores, tags, sentences), -1)
+    def _predict(self, weights: list[tf.Tensor], batch: dict[str, Any]) -> tuple[tf.Tensor, ...]:
+        with keras.StatelessScope(zip(self.network.weights, weights, strict=True)):
+            scores, sentences = self.scores(batch), in_lanes(batch["sentences"], batch["lanes"])
+            tags = self.network.crf.decode(scores, sentences)
+            terms = tf.stack(self.network.crf.path_terms(scores, tags, sentences), -1)
         real = tf.where(sentences > 0)
         return tf.gather_nd(tags, real), tf.gather_nd(terms, real)
+
+    @functools.cached_property
+    def _traced(self) -> Callable:
+        weights = [tf.TensorSpec(weight.shape) for weight in self.network.weights]
+        return tf.function(self._predict, [weights, self._spec], autograph=False)
+
+    def function(self) -> Callable:
+        """Returns a function that predicts with the network's weights as they now are.
+
+        It maps `text.batches.Batch.inputs` to each token's tag, of shape (tokens,), and to its
+        `PathTerms`, of shape (tokens, 3).
+        """
+        weights = [tf.convert_to_tensor(weight) for weight in self.network.weights]
+        return functools.partial(self._traced, weights)
+
+
+def functions(models: Sequence[Model]) -> Iterator[Callable]:
+    """Yields each model's `Predictor.function`. Models of one shape share a graph, traced once."""
+    predictors: dict[tuple[Any, ...], Predictor] = {}
+    for model in models:
+        vocabularies = model.vectors, tuple(model.pos_tags), tuple(model.lexicon)
+        shape = model.text, model.network.without_dropout(), len(model.types), *vocabularies
+        if shape in predictors:
+            predictors[shape].network.assign(model.weights)
+        else:
+            predictors[shape] = Predictor(model)
+        yield predictors[shape].function()

@@ -19,7 +19,6 @@ from gram_cnn.text.tokens import Tokens
 # A chunk is about one batch. Chunks start small, so that the first results come soon.
 _FIRST_CHUNK, _CHUNK = 20_000, 500_000
 _DOCUMENT_COST = 50  # Counted as characters, so that empty documents also fill a chunk.
-_MAX_THREADS = 8  # Beyond this, the one thread that reads and writes cannot keep up.
 
 
 def find_spans(
@@ -75,13 +74,12 @@ class Tagger:
             model_folder.locate(model)
         with ThreadPoolExecutor(1) as reader:  # Reading overlaps with TensorFlow's slow start.
             loading = reader.map(model_folder.load, distinct)
-            from gram_cnn.network.predictor import Predictor
+            from gram_cnn.network.predictor import functions
 
             self._models = list(loading)
         self.types = list(dict.fromkeys(name for model in self._models for name in model.types))
-        self._predictors = [Predictor(model) for model in self._models]
-        self._functions = [each.predict.get_concrete_function() for each in self._predictors]
-        self._threads = min(runtime.cores(), _MAX_THREADS)
+        self._functions = list(functions(self._models))
+        self._threads = runtime.tagging_threads()
         self._pool = ThreadPoolExecutor(self._threads, "gram-cnn")
         list(self.tag(["Tracing is done now, so that no text waits for it."]))
 

@@ -7,7 +7,33 @@ from typing import Any
 
 from gram_cnn.errors import GramCnnError
 
-_ABBREVIATIONS = ["al", "approx", "ca", "cf", "Dr", "e.g", "Eq", "Fig", "fig", "Figs", "i.e", "i.m", "i.p", "i.v", "No", "no", "p.o", "Ref", "ref", "s.c", "sp", "spp", "St", "viz", "vs"]
+_ABBREVIATIONS = [
+    "al",
+    "approx",
+    "ca",
+    "cf",
+    "Dr",
+    "e.g",
+    "Eq",
+    "Fig",
+    "fig",
+    "Figs",
+    "i.e",
+    "i.m",
+    "i.p",
+    "i.v",
+    "No",
+    "no",
+    "p.o",
+    "Ref",
+    "ref",
+    "s.c",
+    "sp",
+    "spp",
+    "St",
+    "viz",
+    "vs",
+]
 
 # A stop that ends no abbreviation, before anything but a plain lower-case word.
 _STOP = re.compile(

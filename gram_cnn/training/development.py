@@ -45,7 +45,8 @@ class Development:
 
     def score(self, model: Model) -> scoring.Scores:
         """Scores the predictor's present weights, on character offsets."""
-        spans = (find_spans(self.predictor.predict, model.tagset, *item) for item in self.batches)
+        predict = self.predictor.function()
+        spans = (find_spans(predict, model.tagset, *item) for item in self.batches)
         found = mentions.by_document(self.documents, self.tokens, spans, model)
         predicted = [
             dataclasses.replace(document, entities=entities)

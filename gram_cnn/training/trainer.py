@@ -145,8 +145,8 @@ class _Run:
                 tokens += sum(len(batch["tags"]) for batch in batches)
                 if not abs(loss) < _DIVERGED * tokens:
                     raise GramCnnError(
-                        f"Training diverged in epoch {progress.seen // sentences + 1}: the loss per "
-                        f"token is {loss / tokens:.3g}. Try a lower --learning_rate."
+                        f"Training diverged in epoch {progress.seen // sentences + 1}: the loss "
+                        f"per token is {loss / tokens:.3g}. Try a lower --learning_rate."
                     )
                 due = seen % sentences // every > progress.seen % sentences // every
                 bar.update(seen - progress.seen)

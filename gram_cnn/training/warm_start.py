@@ -8,7 +8,7 @@ _BY_TAG = ("scores.kernel", "scores.bias", "crf.left_boundary", "crf.right_bound
 
 
 def inherit(base: Model, model: Model, fresh: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-    """Returns `fresh` with all that `base` learned put in. Only new tags and features start anew."""
+    """Returns `fresh` with all that `base` learned put in. New tags and features start anew."""
     shared = [tag for tag in model.tagset.names if tag in base.tagset.names]
     new, old = (
         [tags.index(tag) for tag in shared] for tags in (model.tagset.names, base.tagset.names)

@@ -42,7 +42,7 @@ class Vectors:
 
 
 def write(path: Path, blocks: Iterable[Vectors]) -> int:
-    """Saves vectors as they arrive, and returns their number. Of a repeated word, keeps the first."""
+    """Saves vectors as they arrive, and counts them. Of a repeated word, keeps the first."""
     seen: dict[str, None] = {}
     with hdf5.writing(path, "vectors", FORMAT_VERSION) as file:
         for block in blocks:

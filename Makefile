@@ -1,0 +1,51 @@
+# Each target sets up what it needs. Variables: PYTHON, DATA=folder, VECTORS=file, SEED=n,
+# TEXT=files of unlabelled text, FLAGS=further flags for the target's script.
+PYTHON ?= python3
+VENV ?= .venv
+PEERS ?= .venv-peers
+BIN = $(VENV)/bin
+RUN = $(BIN)/python -m
+OPTIONS = $(if $(DATA),--data="$(DATA)") $(if $(SEED),--seed=$(SEED)) $(FLAGS)
+REPRODUCE = reproduce-ncbi reproduce-bc2gm reproduce-jnlpba
+
+.PHONY: demo test lint ablations benchmark models $(REPRODUCE)
+.PRECIOUS: $(VENV)/.with-%
+
+demo: $(VENV)/.installed
+	$(BIN)/gram-cnn demo
+
+test: $(VENV)/.with-test
+	$(RUN) pytest $(FLAGS)
+
+lint: $(VENV)/.with-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+$(REPRODUCE): reproduce-%: $(VENV)/.with-addons
+	$(RUN) experiments.reproduce --corpus=$* $(if $(VECTORS),--vectors="$(VECTORS)") $(OPTIONS)
+
+ablations: $(VENV)/.installed
+	$(RUN) experiments.ablations $(OPTIONS)
+
+models: $(VENV)/.installed
+	$(RUN) experiments.bundled $(OPTIONS) $(TEXT)
+
+benchmark: $(VENV)/.installed $(PEERS)/.installed
+	$(RUN) experiments.benchmarks.tagging --peers=$(PEERS)/bin/python $(OPTIONS) $(TEXT)
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.installed: setup.py | $(BIN)/python
+	$(RUN) pip install --quiet --editable .
+	@touch $@
+
+$(VENV)/.with-%: setup.py | $(BIN)/python
+	$(RUN) pip install --quiet --editable ".[$*]"
+	@touch $@ $(VENV)/.installed
+
+$(PEERS)/.installed: experiments/benchmarks/peers.txt
+	$(PYTHON) -m venv $(PEERS)
+	$(PEERS)/bin/python -m pip install --quiet --requirement $<
+	@touch $@

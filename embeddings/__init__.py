@@ -1,0 +1,1 @@
+"""How the bundled word vectors are built."""

@@ -1,0 +1,64 @@
+"""Inputs for the benchmarks, and the time and memory of a whole command."""
+
+import os
+import subprocess
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from experiments import corpora, running, unlabelled
+
+HOME = running.RUNS / "benchmark"
+
+
+class Measurement(NamedTuple):
+    """Wall time, and the peak resident memory of the command's largest process."""
+
+    seconds: float
+    megabytes: float
+
+
+def measure(*command: object) -> Measurement:
+    """Runs a command, start-up included."""
+    start = time.perf_counter()
+    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, process.args)
+    return Measurement(time.perf_counter() - start, usage.ru_maxrss / 1024)
+
+
+def tag_command(path: Path, *flags: str) -> list[object]:
+    """Returns the command that tags a file with a document a line, by default for diseases."""
+    formats = ["--input_format=lines", f"--output={HOME / 'tagged.jsonl'}"]
+    return [*running.GRAM_CNN, "tag", path, *formats, "--model=disease", *flags]
+
+
+def abstracts(paths: Sequence[str]) -> Iterator[str]:
+    """Yields texts of an abstract's length, each once: from `paths`, or else from the corpora."""
+    if paths:
+        texts: Iterable[str] = unlabelled.lines(paths)
+    else:
+        annotated = (corpora.CORPORA[name] for name in ("ncbi", "bc5cdr", "jnlpba"))
+        documents = (d for c in annotated for d in c.read(c.train, c.dev, c.test))
+        texts = (" ".join(document.text.split()) for document in documents)
+    seen = set()
+    for text in texts:
+        if 50 <= text.count(" ") < 600 and hash(text) not in seen:
+            seen.add(hash(text))
+            yield text
+
+
+def write_words(name: str, texts: Iterable[str], words: int, end: str = "\n") -> tuple[Path, int]:
+    """Writes texts until there are about `words` words, and returns the file and their number."""
+    HOME.mkdir(parents=True, exist_ok=True)
+    count = 0
+    with (HOME / name).open("w", encoding="utf-8") as file:
+        for text in texts:
+            file.write(text + end)
+            count += text.count(" ") + 1
+            if count >= words:
+                break
+    return HOME / name, count

@@ -1,0 +1,40 @@
+"""Shows how the time and memory of `gram-cnn tag` grow with the size and shape of its input."""
+
+import itertools
+import re
+from collections.abc import Iterator
+
+from absl import flags
+
+from experiments import running, unlabelled
+from experiments.benchmarks.measuring import measure, tag_command, write_words
+
+LARGEST = flags.DEFINE_integer("largest", 40_000_000, "Words in the largest run.")
+
+
+def _new_words() -> Iterator[str]:
+    for start in itertools.count(0, 20):
+        yield " ".join(f"W{number:x}" for number in range(start, start + 20)) + "."
+
+
+def main(paths: list[str]) -> None:
+    def one_sentence() -> Iterator[str]:
+        return (re.sub("[.?!]", ",", line) for line in unlabelled.lines(paths))
+
+    cases = [
+        ("A paragraph a line", lambda: unlabelled.lines(paths), "\n", [1_000_000, LARGEST.value]),
+        ("One document", lambda: unlabelled.lines(paths), " ", [300_000, 3_000_000]),
+        ("One sentence", one_sentence, " ", [300_000, 3_000_000]),
+        ("No word twice", _new_words, "\n", [100_000, 1_000_000]),
+    ]
+    rows = []
+    for name, texts, end, sizes in cases:
+        for size in sizes:
+            path, words = write_words("scaling.txt", texts(), size, end)
+            seconds, megabytes = measure(*tag_command(path))
+            rows.append([name, f"{words:,}", f"{seconds:.1f}", f"{megabytes:,.0f}"])
+    running.print_table(["Input", "Words", "Seconds", "Peak MB"], rows)
+
+
+if __name__ == "__main__":
+    running.start(main)

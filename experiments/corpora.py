@@ -1,0 +1,108 @@
+"""The four benchmark corpora: their files, their scorers and the paper's results."""
+
+import dataclasses
+from pathlib import Path
+
+from absl import flags
+
+from experiments import download
+from gram_cnn import formats
+from gram_cnn.document import Document
+from gram_cnn.scoring.types import select_types
+
+_DATA = flags.DEFINE_string("data", None, "A local folder of corpora. By default, download them.")
+
+
+def data_folder() -> Path | None:
+    """Returns the folder that --data names."""
+    return Path(_DATA.value) if _DATA.value else None
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Corpus:
+    """File names are relative to `folder`, its name in sources.tsv.
+
+    Attributes:
+        keep: The one type to keep, if not all.
+        merge: The type that all mentions get, if they do not keep their own.
+        paper: GRAM-CNN's published precision, recall and F1.
+    """
+
+    folder: str
+    train: str
+    test: str
+    dev: str | None = None
+    keep: str | None = None
+    merge: str | None = None
+    scorer: str = "exact"
+    alternatives: str | None = None
+    paper: tuple[float, float, float] | None = None
+
+    def path(self, name: str) -> Path:
+        """Finds or downloads a file."""
+        return download.fetch(self.folder, data_folder()) / name
+
+    def read(self, *names: str | None) -> list[Document]:
+        """Returns the documents of some files, with the types that models learn."""
+        documents = [d for name in names if name for d in formats.read(self.path(name))]
+        return select_types(documents, [self.keep] if self.keep else None, self.merge)
+
+    def train_flags(self, with_dev: bool = False) -> list[str]:
+        """Returns the flags of `gram-cnn train`. `with_dev` trains on the development file too."""
+        files = [str(self.path(name)) for name in (self.train, self.dev) if name]
+        given = {
+            "train": ",".join(files) if with_dev else files[0],
+            "dev": None if with_dev else "".join(files[1:]),
+            "keep_types": self.keep,
+            "merge_types": self.merge,
+        }
+        return [f"--{name}={value}" for name, value in given.items() if value]
+
+    def test_flags(self) -> list[str]:
+        """Returns the flags of `gram-cnn evaluate` for the official score."""
+        given = {
+            "gold": self.path(self.test),
+            "scorer": self.scorer,
+            "alternatives": self.alternatives and self.path(self.alternatives),
+            "keep_types": self.keep,
+            "ignore_types": self.merge and "true",
+        }
+        return [f"--{name}={value}" for name, value in given.items() if value]
+
+
+CORPORA = {
+    "ncbi": Corpus(
+        folder="ncbi-disease",
+        train="NCBItrainset_corpus.txt",
+        dev="NCBIdevelopset_corpus.txt",
+        test="NCBItestset_corpus.txt",
+        merge="Disease",
+        paper=(86.46, 88.07, 87.26),
+    ),
+    "bc2gm": Corpus(
+        folder="bc2gm",
+        train="train/GENE.eval",
+        test="test/GENE.eval",
+        scorer="bc2gm",
+        alternatives="test/ALTGENE.eval",
+        paper=(90.41, 84.32, 87.26),
+    ),
+    "jnlpba": Corpus(
+        folder="jnlpba",
+        train="train.eng",
+        dev="dev.eng",
+        test="Genia4EReval2.iob2",
+        scorer="jnlpba",
+        paper=(69.73, 75.64, 72.57),
+    ),
+    "bc5cdr": Corpus(
+        folder="bc5cdr",
+        train="BC5CDR_TrainDev.PubTator",
+        test="BC5CDR_Test.PubTator",
+        keep="Chemical",
+    ),
+}
+# NCBI disease as the GRAM-CNN authors tokenised it.
+AUTHORS_NCBI = Corpus(
+    folder="gram-cnn-ncbi", train="train.eng", dev="dev.eng", test="test.eng", merge="Disease"
+)
