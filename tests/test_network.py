@@ -47,7 +47,7 @@ def test_the_fast_path_gives_the_tags_of_the_plain_layers(model):
     predictor = Predictor(model)
     tags, _ = predictor.function()(batch)
     scores = flat_scores(predictor, batch)
-    features, _ = Featuriser(model)(batch, share=False)
+    features, _ = Featuriser(model)(tf.nest.map_structure(tf.constant, batch), share=False)
     for number in [*range(1, batch["sentences"][-1], 9), batch["sentences"][-1]]:
         here = batch["sentences"] == number
         own = {name: values[here] for name, values in features.items()}
@@ -88,3 +88,10 @@ def test_vector_look_up_falls_back_on_case_and_then_digits():
     table = VectorTable(Vectors.quantised(["no", "NO", "EGFR", "brca"], np.eye(4), 8))
     words = tf.constant(["no", "NO", "No", "Egfr", "BRCA17", "zzz"])
     assert table.find(words).numpy().tolist() == [1, 2, 1, 3, 4, 0]
+
+
+def test_a_compound_gets_a_vector_from_its_parts():
+    table = VectorTable(Vectors.quantised(["a", "b", "a-a"], np.eye(3), 8))
+    vectors, known = table.of_words(tf.constant(["a-b", "a-a", "x-y"]), compounds=True)
+    np.testing.assert_allclose(vectors, [[1 / 2.7, 1.7 / 2.7, 0], [0, 0, 1], [0, 0, 0]], atol=1e-6)
+    assert known.numpy().tolist() == [True, True, False]

@@ -20,7 +20,7 @@ def shift(values: tf.Tensor, steps: int) -> tf.Tensor:
     """Gives each position the value `steps` later in its row (earlier if negative), or zero."""
     if steps == 0:
         return values
-    padding = [[0, 0], [max(-steps, 0), max(steps, 0)]] + [[0, 0]] * (values.shape.rank - 2)
+    padding = [[0, 0], [max(-steps, 0), max(steps, 0)]] + [[0, 0]] * (len(values.shape) - 2)
     padded = tf.pad(values, padding)
     return padded[:, steps:] if steps > 0 else padded[:, :steps]
 

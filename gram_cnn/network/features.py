@@ -42,6 +42,7 @@ class Featuriser(tf.Module):
     def __init__(self, model: Model) -> None:
         super().__init__()
         self.word_length = model.network.word_length
+        self.compounds = model.text.keep_tokens  # Only a file's own tokens can hold a hyphen.
         self.vectors = vector_table(model.vectors) if model.vectors else None
         self.pos_tags = index_table(model.pos_tags) if model.text.pos else None
         self.lexicon = Lexicon(model.lexicon) if model.lexicon else None
@@ -70,13 +71,12 @@ class Featuriser(tf.Module):
 
         distinct = {"characters": _characters(strings["words"], self.word_length)}
         if self.vectors:
-            distinct["known"] = self.vectors.find(strings["words"])
+            found = self.vectors.of_words(strings["words"], self.compounds)
+            distinct["vectors"], distinct["known"] = found
         features = {name: tf.gather(values, ids["words"]) for name, values in distinct.items()}
-        if self.vectors:
-            features["vectors"] = self.vectors.values(features["known"])
-            if "long_forms" in strings:
-                phrases = self.vectors.phrases(strings["long_forms"])
-                features["long_forms"] = tf.gather(phrases, ids["long_forms"])
+        if self.vectors and "long_forms" in strings:
+            phrases = self.vectors.phrases(strings["long_forms"])
+            features["long_forms"] = tf.gather(phrases, ids["long_forms"])
         if self.pos_tags:
             features["pos"] = tf.gather(self.pos_tags.lookup(strings["pos"]), ids["pos"])
         if self.lexicon:

@@ -40,6 +40,18 @@ class VectorTable(tf.Module):
         codes = tf.cast(tf.gather(self.codes, rows), tf.float32)
         return codes * tf.gather(self.scales, rows)[:, None]
 
+    def of_words(self, words: tf.Tensor, compounds: bool) -> tuple[tf.Tensor, tf.Tensor]:
+        """Returns each word's vector, and whether it has one.
+
+        Args:
+            compounds: Make an unknown word, such as `IL-2-induced`, a vector from its parts.
+        """
+        rows = self.find(words)
+        if not compounds:
+            return self.values(rows), rows > 0
+        vectors = self.values(rows) + self.phrases(tf.where(rows > 0, "", words))
+        return vectors, tf.reduce_any(vectors != 0, 1)
+
     def phrases(self, phrases: tf.Tensor) -> tf.Tensor:
         """Averages each phrase's vectors. Later words count more, as the head noun comes last."""
         parts = tf.raw_ops.StringSplitV2(

@@ -112,7 +112,7 @@ class GramCnn(keras.layers.Layer):
         """Computes all that follows from the rows of `features` alone."""
         config, parts, table = self.config, [], {}
         if "vectors" in features:
-            known = tf.cast(features["known"][:, None] > 0, tf.float32)
+            known = tf.cast(features["known"][:, None], tf.float32)
             known = dropout.hide(known, config.word_dropout)
             parts.append(features["vectors"] * known + (1 - known) @ self.unknown)
         if "long_forms" in features:
