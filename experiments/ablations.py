@@ -6,11 +6,15 @@ from pathlib import Path
 
 from absl import flags
 
-import gram_cnn
 from experiments import corpora, download, running
+from gram_cnn import Document, model_folder
+from gram_cnn.network.long_forms import tokenize
+from gram_cnn.network.predictor import functions
+from gram_cnn.tagging.tagger import find_spans
+from gram_cnn.text import batches
 
 SEED = flags.DEFINE_integer("seed", 1, "The random seed.")
-EPOCHS = flags.DEFINE_integer("epochs", 10, "Epochs for each model.")
+EPOCHS = flags.DEFINE_integer("epochs", 8, "Epochs for each model.")
 
 # The default recipe with POS tags, so that every part of the paper's network is there to remove,
 # and without the neighbour layer, so that only the encoder sees context.
@@ -26,11 +30,18 @@ _VARIANTS = {
 }
 
 
-def _words_a_second(folder: Path, texts: list[str]) -> float:
-    tagger = gram_cnn.load(folder)
+def _words_a_second(folder: Path, documents: list[Document]) -> list[str]:
+    """Times from raw text, and the network alone, as NLTK's POS tagger would hide the rest."""
+    model, words = model_folder.load(folder), sum(len(d.text.split()) for d in documents)
+    (predict,) = functions([model])
+    predict(next(batches.for_tagging(tokenize(documents[:9], model.text)))[0].inputs)  # Traces.
     start = time.perf_counter()
-    words = sum(len(document.text.split()) for document in tagger.tag(texts))
-    return words / (time.perf_counter() - start)
+    work = list(batches.for_tagging(tokenize(documents, model.text)))
+    tokenised = time.perf_counter()
+    for batch, trusted in work:
+        find_spans(predict, model.tagset, batch, trusted)
+    end = time.perf_counter()
+    return [f"{words / (end - since):,.0f}" for since in (start, tokenised)]
 
 
 def main(_: list[str]) -> None:
@@ -42,14 +53,16 @@ def main(_: list[str]) -> None:
         name: running.train(home / name.lower().replace(" ", "-"), *common, *changes)
         for name, changes in _VARIANTS.items()
     }
-    texts = [document.text for document in ncbi.read(ncbi.train)]
+    documents = ncbi.read(ncbi.train)
     rows = []
     for name, folder in folders.items():
         development = json.loads((folder / "model.json").read_bytes())["training"]["development_f1"]
         test = running.percentages(running.evaluate(folder, *ncbi.test_flags()))
-        speed = _words_a_second(folder, texts)
-        rows.append([name, f"{100 * development:.2f}", *test[2:], f"{speed:,.0f}"])
-    running.print_table(["Model", "Development F1", "Test F1", "95% interval", "Words/s"], rows)
+        speed = _words_a_second(folder, documents)
+        rows.append([name, f"{100 * development:.2f}", *test[2:], *speed])
+    running.print_table(
+        ["Model", "Development F1", "Test F1", "95% interval", "Words/s", "Network alone"], rows
+    )
 
 
 if __name__ == "__main__":

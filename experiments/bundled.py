@@ -69,8 +69,10 @@ def teacher(seed: int) -> Path:
     ncbi, dev, cdr = _disease_files()
     common = f"--dev={dev}", f"--seed={seed}"
     both = f"--train={ncbi},{cdr}", f"--lexicon={_medic()}", "--epochs=4"
-    first = _stage(f"teacher{seed}-both", "disease", *both, *common)
-    return _stage(f"teacher{seed}", "disease", f"--train={ncbi}", f"--init_from={first}", *common)
+    first = _stage(f"teacher{seed}-both", "disease-teacher", *both, *common)
+    return _stage(
+        f"teacher{seed}", "disease-teacher", f"--train={ncbi}", f"--init_from={first}", *common
+    )
 
 
 def _model_labelled(paths: Sequence[str]) -> Iterator[Document]:
@@ -145,7 +147,9 @@ def main(paths: list[str]) -> None:
             tests[f"{name}, strict"] = dataclasses.replace(corpus, alternatives=None)
         for label, test in tests.items():
             results = running.evaluate(folder, *test.test_flags())
-            rows.append([label, *running.percentages(results), f"{results['calibration_error']:.3f}"])
+            rows.append(
+                [label, *running.percentages(results), f"{results['calibration_error']:.3f}"]
+            )
         if INSTALL.value:
             (model_folder.BUNDLED / name).mkdir(exist_ok=True)
             for file in ("weights.h5", model_folder.MANIFEST):  # The vectors are shared.

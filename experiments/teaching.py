@@ -34,7 +34,9 @@ def medic_names(path: Path, texts: Iterable[str]) -> list[str]:
     return sorted({re.sub(r"\w+", cased, name) for name in plain})
 
 
-def replace_mentions(document: Document, names: Sequence[str], generator: random.Random) -> Document:
+def replace_mentions(
+    document: Document, names: Sequence[str], generator: random.Random
+) -> Document:
     """Puts a random name in the place of each mention that is not an abbreviation."""
     text, entities, copied = "", [], 0
     for mention in document.entities:

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from gram_cnn.text.abbreviations import definitions
+from gram_cnn.linking.abbreviations import definitions
 from gram_cnn.text.folding import fold
 
 

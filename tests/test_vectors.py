@@ -78,6 +78,11 @@ def test_reading_keeps_the_first_words_and_the_wanted(tmp_path):
     np.testing.assert_array_equal(part.values(), whole.values()[[0, 3]])
 
 
+def test_scaling_keeps_proportions():
+    vectors = store.Vectors.quantised(["a", "b"], np.array([[3.0, 4.0], [0.0, 15.0]]), 8)
+    np.testing.assert_allclose(vectors.scaled(2).values(), [[0.6, 0.8], [0, 3]], atol=0.01)
+
+
 def test_a_newer_format_is_refused(tmp_path):
     imported(tmp_path, "glove.txt", FILES["glove.txt"])
     with h5py.File(tmp_path / "out.h5", "a") as file:

@@ -5,6 +5,7 @@ import json
 import shutil
 import subprocess
 import sys
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from absl import flags
@@ -54,7 +55,7 @@ def _compare(texts: list[str]) -> dict[str, _Result]:
     link = f"--link={medic / 'medic_06Jul2012.txt'}"
     released = [sys.executable, "-m", "experiments.benchmarks.released"]
     # The slow systems get a sample. Their start-up is left out, as a whole run would dilute it.
-    systems = {
+    systems: dict[str, tuple[int | None, Callable[[Path], Sequence[object]]]] = {
         "gram-cnn": (None, tag_command),
         "gram-cnn, three models": (None, lambda f: tag_command(f, "--model=disease,gene,chemical")),
         "gram-cnn, linking": (None, lambda f: tag_command(f, link)),
@@ -65,9 +66,9 @@ def _compare(texts: list[str]) -> dict[str, _Result]:
     results = {}
     for name, (sample, command) in systems.items():
         print(f"Timing {name}", file=sys.stderr)
-        start_up = min(measure(*command(sentence)).seconds for _ in range(2))  # type: ignore[operator]
+        start_up = min(measure(*command(sentence)).seconds for _ in range(2))
         lines, words = write_words("abstracts.txt", texts, sample or WORDS.value)
-        seconds, megabytes = measure(*command(lines))  # type: ignore[operator]
+        seconds, megabytes = measure(*command(lines))
         results[name] = _Result(words / (seconds - start_up * bool(sample)), start_up, megabytes)
     return results
 
@@ -101,7 +102,7 @@ def _print_interfaces(texts: list[str]) -> None:
     few, _ = write_words("few.txt", texts[: interfaces.ONE_AT_A_TIME], sys.maxsize)
     theirs = float(subprocess.check_output(_spacy("latency", _SPACY, few)))
     test = corpora.CORPORA["ncbi"].path(corpora.CORPORA["ncbi"].test)
-    commands = {
+    commands: dict[str, list[object]] = {
         "`import tensorflow`": [sys.executable, "-c", "import tensorflow"],
         "`--help`": [*running.GRAM_CNN, "train", "--help"],
         "`convert`, 100 abstracts": [*running.GRAM_CNN, "convert", test, "--output_format=bioc"],

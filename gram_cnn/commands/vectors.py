@@ -44,7 +44,7 @@ def main(arguments: list[str]) -> None:
         count = store.write(output, importing.blocks(paths[0], BITS.value))
     else:
         names = [field.name for field in dataclasses.fields(training.Recipe)]
-        recipe = training.Recipe(**{name: flags.FLAGS[name].value for name in names})
+        recipe = training.Recipe(**{name: getattr(flags.FLAGS, name) for name in names})
         words, values = training.train(paths, ENCODING.value, recipe)
         count = store.write(output, [store.Vectors.quantised(words, values, BITS.value)])
     print(f"Saved {count:,} words in {output}.", file=sys.stderr)

@@ -32,7 +32,7 @@ class GramConv(keras.layers.Layer):
         self.widths, self.filters = tuple(widths), filters
         self.supports_masking = True
 
-    def build(self, input_shape: tuple[int, ...]) -> None:
+    def build(self, input_shape: tuple[int | None, ...]) -> None:
         def xavier(shape: tuple[int, int], dtype: str) -> tf.Tensor:
             limits = [math.sqrt(6 / (k * (shape[0] + self.filters))) for k in self.widths]
             scales = tf.repeat(tf.constant(limits, dtype), [k * self.filters for k in self.widths])

@@ -3,8 +3,8 @@
 import re
 
 from gram_cnn.document import Document
+from gram_cnn.linking.abbreviations import definitions
 from gram_cnn.linking.names import plain
-from gram_cnn.text.abbreviations import definitions
 
 _WORD = re.compile(r"\w+")
 _BRACKETED = re.compile(r"\s{0,8}[(\[]\s{0,8}([A-Z][\w-]{1,9})\s{0,8}[)\];,]")

@@ -15,7 +15,7 @@ class BiLstm(keras.layers.Layer):
             keras.layers.LSTM(units, return_sequences=True, use_cudnn=False, name="lstm")
         )
 
-    def build(self, input_shape: tuple[int, ...]) -> None:
+    def build(self, input_shape: tuple[int | None, ...]) -> None:
         self.lstm.build((None, None, input_shape[-1]))
 
     def project(self, words: tf.Tensor) -> tf.Tensor:

@@ -11,7 +11,7 @@ from gram_cnn.model_folder import Model
 from gram_cnn.text.tagset import TagSet
 from gram_cnn.text.tokens import Tokens, given_edges
 
-_BRACKETS = ("()", "[]")
+_BRACKETS = (("(", ")"), ("[", "]"))
 _REACH = 12  # How many characters a repair may add.
 
 

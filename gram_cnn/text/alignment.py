@@ -55,7 +55,7 @@ def align(documents: Sequence[Document], tokens: Tokens, tagset: TagSet) -> Alig
     cuts = [
         cut
         for sentence in np.flatnonzero(np.diff(tokens.bounds) > MAX_SENTENCE)
-        for cut in range(*tokens.bounds[sentence : sentence + 2], MAX_SENTENCE // 2)
+        for cut in range(tokens.bounds[sentence], tokens.bounds[sentence + 1], MAX_SENTENCE // 2)
     ]
     outer = np.flatnonzero(~inner)
     result.bounds = np.union1d(tokens.bounds, outer[outer.searchsorted(cuts, "right") - 1])

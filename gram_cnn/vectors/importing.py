@@ -40,7 +40,7 @@ def _text_records(lines: Iterator[tuple[int, bytes]], size: int, name: str) -> I
         try:
             values = np.array(cells, np.float32)
         except ValueError:
-            values = np.empty(0)
+            values = np.empty(0, np.float32)
         if len(values) != size or _trailing_numbers(word):
             problem = f"expected a word and {size} numbers."
             cut = "" if line.endswith(b"\n") else " The file looks cut short."

@@ -1,0 +1,47 @@
+"""Scores the bundled models on their test sets as they are, and as a journal would print them."""
+
+import dataclasses
+import itertools
+import re
+
+import gram_cnn
+from experiments import running
+from experiments.corpora import CORPORA
+from gram_cnn import Document, Mention, scoring
+from gram_cnn.document import Passage, Sentence
+
+_GREEK = {"alpha": "α", "beta": "β", "gamma": "γ", "delta": "δ", "kappa": "κ", "epsilon": "ε"}
+_PRINTED = _GREEK | {"fi": "ﬁ", "fl": "ﬂ", "-": "\u2011", "'": "’", '"': "”", " ": "\u00a0"}
+_CHANGED = re.compile(rf"(?<![a-z])(?:{'|'.join(_GREEK)})(?![a-z])|f[il]|[-'\" ]")
+_LINE = 70
+
+
+def printed(document: Document) -> Document:
+    """Puts in Greek letters, ligatures, curly quotes, non-breaking marks and hard line ends."""
+    pieces, wrapped = list(document.text), 0  # What stands for each character of the original.
+    for match in _CHANGED.finditer(document.text):
+        pieces[match.start() : match.end()] = [_PRINTED[match[0]], *[""] * (len(match[0]) - 1)]
+        if match[0] == " " and match.start() > wrapped + _LINE:
+            pieces[match.start()], wrapped = "\r\n", match.start()
+    text, moved = "".join(pieces), [0, *itertools.accumulate(map(len, pieces))]
+    spans = [(moved[m.start], moved[m.end], m.type) for m in document.entities]
+    return dataclasses.replace(
+        document,
+        text=text,
+        entities=[Mention(start, end, text[start:end], kind) for start, end, kind in spans],
+        passages=[Passage(moved[part.start], moved[part.end]) for part in document.passages],
+        sentences=[Sentence(moved[part.start], moved[part.end]) for part in document.sentences],
+    )
+
+
+def main(_: list[str]) -> None:
+    rows = []
+    for model, name in {"disease": "ncbi", "gene": "bc2gm", "chemical": "bc5cdr"}.items():
+        tagger, plain = gram_cnn.load(model), CORPORA[name].read(CORPORA[name].test)
+        forms = plain, list(map(printed, plain))
+        rows.append([model, *(f"{100 * scoring.score(g, tagger.tag(g)).f1:.2f}" for g in forms)])
+    running.print_table(["Exact F1", "ASCII", "As printed"], rows)
+
+
+if __name__ == "__main__":
+    running.start(main)
