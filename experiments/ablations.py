@@ -60,9 +60,8 @@ def main(_: list[str]) -> None:
         test = running.percentages(running.evaluate(folder, *ncbi.test_flags()))
         speed = _words_a_second(folder, documents)
         rows.append([name, f"{100 * development:.2f}", *test[2:], *speed])
-    running.print_table(
-        ["Model", "Development F1", "Test F1", "95% interval", "Words/s", "Network alone"], rows
-    )
+    header = ["Model", "Development F1", "Test F1", "95% interval", "Words/s", "Network alone"]
+    running.print_table(header, rows)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 python -m experiments.bundled [--models=disease,gene] [--seed=N] [--data=DIR] [TEXT...]
 
-Only `disease` needs TEXT, which is unlabelled abstracts, one a line.
+All but `chemical` need TEXT, which is unlabelled abstracts, one a line.
 """
 
 import dataclasses
@@ -27,7 +27,7 @@ INSTALL = flags.DEFINE_bool("install", False, "Replace the models in gram_cnn/bu
 HOME = running.RUNS / "bundled"
 _CORPUS = {"disease": "ncbi", "gene": "bc2gm", "jnlpba": "jnlpba", "chemical": "bc5cdr"}
 _TEACHERS = 3
-_LABELLED_WORDS = 5_000_000
+_HELD = 0.04  # As in the flag files of the first models.
 _REPLACED = 0.25  # The share of model-labelled abstracts that get other disease names.
 
 _held_out = functools.cache(unlabelled.HeldOut.benchmarks)
@@ -75,25 +75,28 @@ def teacher(seed: int) -> Path:
     )
 
 
-def _model_labelled(paths: Sequence[str]) -> Iterator[Document]:
-    teachers = [teacher(seed) for seed in range(1, _TEACHERS + 1)]
+def _model_labelled(
+    paths: Sequence[str], teachers: Sequence[Path], words: int, medic: bool = False
+) -> Iterator[Document]:
+    """Labels about `words` words. With `medic`, some abstracts get other disease names."""
     texts = sorted({text for text in unlabelled.lines(paths) if text not in _held_out()})
     generator = random.Random(0)
     generator.shuffle(texts)
-    names, words = teaching.medic_names(_medic(), texts), 0
+    names = teaching.medic_names(_medic(), texts) if medic else []
     for document in teaching.vote(teachers, texts):
         if 100 * len(document.entities) < document.text.count(" "):
             continue  # Under one mention in 100 words teaches little for its cost.
-        if generator.random() < _REPLACED:
+        if names and generator.random() < _REPLACED:
             document = teaching.replace_mentions(document, names, generator)
         yield document
-        if (words := words + document.text.count(" ") + 1) >= _LABELLED_WORDS:
+        if (words := words - document.text.count(" ") - 1) <= 0:
             return
 
 
 def student(paths: Sequence[str]) -> Path:
     """Learns without a lexicon from what the teachers label, and so needs none to tag."""
-    labelled = _saved("model-labelled", lambda: _model_labelled(paths))
+    teachers = [teacher(seed) for seed in range(1, _TEACHERS + 1)]
+    labelled = _saved("model-labelled", lambda: _model_labelled(paths, teachers, 5_000_000, True))
     ncbi, dev, _ = _disease_files()
     return _stage("student", "disease-student", f"--train={labelled},{ncbi}", f"--dev={dev}")
 
@@ -129,12 +132,29 @@ def _gold(name: str) -> Iterable[Document]:
     return _in_runs(documents) if name == "jnlpba" else documents
 
 
+def _self_trained_flags(name: str, paths: Sequence[str]) -> list[str]:
+    """A first model labels text, and then relearns those labels under dropout."""
+    gold = _saved(name, lambda: _gold(name))
+    first = _stage(f"{name}-first", f"{name}-first", f"--train={gold}")
+    train, dev = split(list(formats.read(gold)), _HELD)
+    train_file, dev_file = (
+        _saved(f"{name}-train", lambda: train),
+        _saved(f"{name}-dev", lambda: dev),
+    )
+    labelled = _saved(f"{name}-model-labelled", lambda: _model_labelled(paths, [first], 3_000_000))
+    both = f"--train={labelled},{train_file}", f"--dev={dev_file}", f"--init_from={first}"
+    second = _stage(f"{name}-student", "self-training", *both)
+    return [f"--train={train_file}", f"--dev={dev_file}", f"--init_from={second}"]
+
+
 def build(name: str, paths: Sequence[str], seed: int) -> Path:
     """Trains one model and returns its folder."""
     if name == "disease":
         arguments = _disease_flags(paths)
-    else:
+    elif name == "chemical":
         arguments = [f"--train={_saved(name, lambda: _gold(name))}"]
+    else:
+        arguments = _self_trained_flags(name, paths)
     return _stage(f"{name}-seed{seed}", name, *arguments, f"--seed={seed}")
 
 

@@ -109,7 +109,4 @@ class TrainingConfig(_Settings):
     max_vector_words: int = _setting(
         500_000, "Keep this many word vectors, and those of the corpus.", 1, math.inf
     )
-    vector_length: float = _setting(
-        0.0, "Scale the word vectors to this mean length; 0 leaves them.", 0, 1000
-    )
     seed: int = _setting(1, "Seeds everything random.", 0, 2**31 - 1)

@@ -50,6 +50,7 @@ def test_a_file_cut_short_says_so_and_leaves_nothing(tmp_path, name):
     [
         (b"", "expected word2vec or GloVe"),
         (b"a 1 2\nb 1 2 3\n", r"v.txt:2: expected a word and 2 numbers"),
+        (b"a 1 2\rb 1 2\r", "carriage return"),
         (b"a 1 2\nb 1 nan\n", "'b' is not finite"),
         (b"3 2\na 1 2\n", "promises 3 words; found 1"),
     ],
@@ -76,11 +77,6 @@ def test_reading_keeps_the_first_words_and_the_wanted(tmp_path):
     part = store.read(tmp_path / "out.h5", first=1, also={"p53"})
     assert (whole.words, part.words) == (WORDS, ["the", "p53"])
     np.testing.assert_array_equal(part.values(), whole.values()[[0, 3]])
-
-
-def test_scaling_keeps_proportions():
-    vectors = store.Vectors.quantised(["a", "b"], np.array([[3.0, 4.0], [0.0, 15.0]]), 8)
-    np.testing.assert_allclose(vectors.scaled(2).values(), [[0.6, 0.8], [0, 3]], atol=0.01)
 
 
 def test_a_newer_format_is_refused(tmp_path):

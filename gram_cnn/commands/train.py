@@ -120,8 +120,6 @@ def _new(documents: list[Document], types: list[str], config: TrainingConfig) ->
         words = {word.lower() for word in tokenize(documents, plain).columns["words"].names}
         path = Path(VECTORS.value) if VECTORS.value else store.BUNDLED
         model.vectors = store.read(path, config.max_vector_words, words)
-        if config.vector_length:
-            model.vectors = model.vectors.scaled(config.vector_length)
     return model
 
 

@@ -18,9 +18,9 @@ BITS = flags.DEFINE_integer("bits", 8, "Precision of each value. Fewer make a sm
 ENCODING = flags.DEFINE_string("encoding", "utf-8", "train: the encoding of the text.")
 flags.DEFINE_integer("size", 200, "train: values in a vector.", 1, 4096)
 flags.DEFINE_integer("window", 5, "train: context words on each side.", 1, 100)
-flags.DEFINE_integer("epochs", 5, "train: passes over the text.", 1)
+flags.DEFINE_integer("epochs", 3, "train: passes over the text.", 1)
 flags.DEFINE_integer("min_count", 3, "train: leave out rarer words.", 1)
-flags.DEFINE_bool("subwords", False, "train: learn from character n-grams too (fastText).")
+flags.DEFINE_bool("subwords", True, "train: learn from character n-grams too (fastText).")
 flags.DEFINE_integer("workers", runtime.cores(), "train: threads. Only 1 is reproducible.", 1)
 flags.DEFINE_integer("seed", 1, "train: the random seed.", 0, 2**31 - 1)
 

@@ -58,6 +58,10 @@ def _records(stream: IO[bytes], name: str) -> tuple[int | None, Iterator[Record]
     numbered = enumerate(iter(lambda: stream.readline(_MAX_LINE), b""), 1)
     lines = ((n, line.removeprefix(codecs.BOM_UTF8)) for n, line in numbered if line.strip())
     number, line = next(lines, (1, b""))
+    if b"\r" in line.strip():
+        raise InputError(
+            name, 1, "its lines end in a lone carriage return. Save it with line feeds."
+        )
     count, size = None, _trailing_numbers(line)
     if header := re.fullmatch(rb"\s*(\d{1,12})\s+(\d{1,12})\s*", line):
         count, size = int(header[1]), int(header[2])

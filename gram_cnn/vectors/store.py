@@ -36,11 +36,6 @@ class Vectors:
         codes = np.rint(values / scales[:, None]).astype(np.int8)
         return cls(words, codes, scales.astype(np.float32))
 
-    def scaled(self, length: float) -> "Vectors":
-        """Multiplies all vectors by one factor, to give the commonest this mean length."""
-        common = np.linalg.norm(self.codes[:BLOCK] * self.scales[:BLOCK, None], axis=1).mean()
-        return dataclasses.replace(self, scales=self.scales * np.float32(length / (common or 1)))
-
     def values(self) -> np.ndarray:
         """Returns the vectors as floats. Shape (words, size)."""
         return self.codes * self.scales[:, None]
