@@ -17,7 +17,7 @@ from absl import flags
 from experiments import download, running, teaching, unlabelled
 from experiments.corpora import CORPORA, data_folder
 from gram_cnn import Document, formats, model_folder
-from gram_cnn.document import Sentence
+from gram_cnn.document import Sentence, moved
 from gram_cnn.training.data import split
 
 MODELS = flags.DEFINE_list("models", ["disease", "gene", "jnlpba", "chemical"], "What to train.")
@@ -119,10 +119,7 @@ def _in_runs(sentences: Sequence[Document], size: int = 9) -> Iterator[Document]
             start = len(joined.text)
             joined.text += part.text + "\n"
             joined.sentences.append(Sentence(start, start + len(part.text)))
-            joined.entities += [
-                dataclasses.replace(m, start=start + m.start, end=start + m.end)
-                for m in part.entities
-            ]
+            joined.entities += [moved(mention, start) for mention in part.entities]
         yield joined
 
 

@@ -1,7 +1,7 @@
 """Documents and mentions. Offsets count code points of the untouched text, end exclusive."""
 
 import dataclasses
-from typing import Any
+from typing import Any, TypeVar
 
 Span = tuple[int, int]
 
@@ -77,3 +77,15 @@ class Document:
         from gram_cnn.display.html import render_document
 
         return render_document(self)
+
+
+_Part = TypeVar("_Part", Mention, Sentence)
+
+
+def moved(part: _Part, distance: int) -> _Part:
+    """Returns a copy of a mention or a sentence with `distance` added to every offset."""
+    inner = "fragments" if isinstance(part, Mention) else "tokens"
+    spans = getattr(part, inner)
+    spans = spans and type(spans)((start + distance, end + distance) for start, end in spans)
+    ends = {"start": part.start + distance, "end": part.end + distance}
+    return dataclasses.replace(part, **ends, **{inner: spans})  # type: ignore[arg-type]

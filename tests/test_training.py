@@ -48,6 +48,16 @@ def test_the_split_is_by_document_and_keeps_copies_together():
         data.split(documents[:1], 0.25)
 
 
+def test_one_long_document_is_cut_for_the_split(tmp_path):
+    rows = "".join(f"Case O\n{number} O\nhas O\ngout B-D\n\n" for number in range(80))
+    (tmp_path / "one.conll").write_text(f"-DOCSTART- O\n\n{rows}")
+    train, dev = data.split(list(formats.read(tmp_path / "one.conll")), 0.25)
+    assert (len(train), len(dev)) == (6, 2)
+    for piece in [*train, *dev]:
+        assert [piece.text[m.start : m.end] for m in piece.entities] == ["gout"] * 10
+        assert [s.tokens[3] for s in piece.sentences] == [(m.start, m.end) for m in piece.entities]
+
+
 def test_a_lexicon_reads_the_same_however_it_was_saved(tmp_path):
     path = tmp_path / "terms.txt"
     path.write_bytes('\ufeffβ-thalassemia \r\n\r\n"gout"\tWilson  disease|gout'.encode())

@@ -37,9 +37,13 @@ def tag_command(path: Path, *flags: str) -> list[object]:
 
 
 def abstracts(paths: Sequence[str]) -> Iterator[str]:
-    """Yields texts of an abstract's length, each once: from `paths`, or else from the corpora."""
-    if paths:
-        texts: Iterable[str] = unlabelled.lines(paths)
+    """Yields texts of an abstract's length, each once.
+
+    They come from `paths`, or else from a folder text/ in --data, or else from the corpora.
+    """
+    data = corpora.data_folder()
+    if files := paths or (sorted(map(str, data.glob("text/*"))) if data else []):
+        texts: Iterable[str] = unlabelled.lines(files)
     else:
         annotated = (corpora.CORPORA[name] for name in ("ncbi", "bc5cdr", "jnlpba"))
         documents = (d for c in annotated for d in c.read(c.train, c.dev, c.test))

@@ -26,6 +26,11 @@ def batch_spec(model: Model) -> dict[str, Any]:
     }
 
 
+def rounded_up(values: tf.Tensor, filler: tf.Tensor | int = 0) -> tf.Tensor:
+    """Pads a vector to a round length. oneDNN takes a millisecond to plan for each new one."""
+    return tf.pad(values, [[0, -tf.size(values) % 32]], constant_values=filler)
+
+
 def _characters(words: tf.Tensor, most: int) -> tf.Tensor:
     """Returns UTF-8 bytes between a start and an end mark, of a long word only its two ends."""
     lengths = tf.strings.length(words)
@@ -66,7 +71,7 @@ class Featuriser(tf.Module):
             for name, size in sizes.items():
                 keys = keys * size + tf.cast(ids[name], tf.int64)
             keys, kinds = tf.unique(keys)
-            examples = tf.math.unsorted_segment_min(rows, kinds, tf.size(keys))
+            examples = rounded_up(tf.math.unsorted_segment_min(rows, kinds, tf.size(keys)))
             ids, rows = {name: tf.gather(values, examples) for name, values in ids.items()}, kinds
 
         distinct = {"characters": _characters(strings["words"], self.word_length)}

@@ -8,7 +8,7 @@ import keras
 import tensorflow as tf
 
 from gram_cnn.model_folder import Model
-from gram_cnn.network.features import Featuriser, batch_spec
+from gram_cnn.network.features import Featuriser, batch_spec, rounded_up
 from gram_cnn.network.model import Dropout, GramCnn, in_lanes
 
 _BLOCK = 1024  # Tokens scored at a time, so that the layers work within the processor's cache.
@@ -26,11 +26,15 @@ class Predictor:
     def scores(self, batch: dict[str, Any]) -> tf.Tensor:
         """Returns the tag scores, in the CRF's rows."""
         features, rows = self.featuriser(batch)
-        table, sentences = self.network.read_words(features, Dropout()), batch["sentences"]
+        table = self.network.read_words(features, Dropout())
+        rows, sentences = (
+            rounded_up(rows),
+            rounded_up(batch["sentences"], batch["sentences"][-1] + 1),
+        )
         ending = tf.concat([sentences, [tf.int32.max]], 0)
 
         def block(first: tf.Tensor, done: tf.TensorArray) -> tuple[tf.Tensor, tf.TensorArray]:
-            # Blocks have one size, as oneDNN keeps a plan in memory for each size that it meets.
+            # Blocks have one size, as oneDNN also keeps each plan in memory.
             # The sentence that a block cuts short is scored again in the next.
             whole = tf.searchsorted(ending, ending[first, None], "right")[0]
             stop = tf.minimum(tf.maximum(first + _BLOCK, whole), tf.size(rows))

@@ -108,11 +108,11 @@ class Tagger:
         from gram_cnn.network.long_forms import tokenize
 
         job = _Job(documents, [], [])
-        prepared = {}
+        prepared, tags = {}, max(len(model.tagset.names) for model in self._models)
         for model, function in zip(self._models, self._functions, strict=True):
             if model.text not in prepared:
                 tokens = tokenize(documents, model.text)
-                prepared[model.text] = tokens, list(batches.for_tagging(tokens))
+                prepared[model.text] = tokens, list(batches.for_tagging(tokens, tags))
             tokens, work = prepared[model.text]
             job.tokens.append(tokens)
             job.spans.append(

@@ -15,6 +15,7 @@ MARGIN = 64
 # These bound the table of projections, the largest array in tagging.
 MAX_TOKENS = 1 << 17
 MAX_WORDS = 14_000
+MAX_SCORES = 1 << 21  # Tokens times tags, which bounds the CRF's arrays.
 
 
 @dataclasses.dataclass
@@ -33,12 +34,16 @@ class Batch:
 
 
 def _lanes(lengths: np.ndarray) -> np.ndarray:
-    """Fills rows in order, each as wide as the longest sentence."""
-    width, edges, filled = int(lengths.max()), [0], 0
+    """Fills rows in order, each wide enough for the longest sentence.
+
+    The shape is rounded up, as oneDNN compiles code for each new shape that it transposes.
+    """
+    width, edges, filled = -(-int(lengths.max()) // 8) * 8, [0], 0
     for length in lengths.tolist():
         if filled + length - edges[-1] > width:
             edges.append(filled)
         filled += length
+    edges += [filled] * (-len(edges) % 4)
     lanes = np.array(edges, np.int32)[:, None] + np.arange(width, dtype=np.int32)
     return np.where(lanes < np.array([*edges[1:], filled])[:, None], lanes, -1)
 
@@ -76,7 +81,7 @@ def _windows(bounds: np.ndarray) -> np.ndarray:
     )
 
 
-def for_tagging(tokens: Tokens) -> Iterator[tuple[Batch, np.ndarray]]:
+def for_tagging(tokens: Tokens, tags: int = 1) -> Iterator[tuple[Batch, np.ndarray]]:
     """Yields batches that cover the tokens in order, with which of their tokens to trust."""
 
     def bounded(windows: np.ndarray) -> Iterator[tuple[Batch, np.ndarray]]:
@@ -90,5 +95,5 @@ def for_tagging(tokens: Tokens) -> Iterator[tuple[Batch, np.ndarray]]:
 
     windows = _windows(tokens.bounds)
     if len(windows):
-        for group in groups(windows[:, 3] - windows[:, 0], MAX_TOKENS):
+        for group in groups(windows[:, 3] - windows[:, 0], min(MAX_TOKENS, MAX_SCORES // tags)):
             yield from bounded(windows[group])

@@ -41,7 +41,7 @@ class Development:
     def __init__(self, documents: Sequence[Document], model: Model, predictor: Predictor) -> None:
         self.documents, self.predictor = documents, predictor
         self.tokens = tokenize(documents, model.text)
-        self.batches = list(batches.for_tagging(self.tokens))
+        self.batches = list(batches.for_tagging(self.tokens, len(model.tagset.names)))
 
     def score(self, model: Model) -> scoring.Scores:
         """Scores the predictor's present weights, on character offsets."""
