@@ -64,9 +64,12 @@ def test_a_lexicon_reads_the_same_however_it_was_saved(tmp_path):
     assert data.read_lexicon(path) == ["Wilson disease", "beta - thalassemia", "gout"]
 
 
-def test_one_step_changes_every_weight(model):
+@pytest.mark.parametrize("encoder", ["gram", "bilstm"])
+def test_one_step_changes_every_weight(model, encoder):
     model.lexicon = ["gout"]
-    model.network = dataclasses.replace(model.network, highway=True)
+    model.network = dataclasses.replace(
+        model.network, highway=True, encoder=encoder, token_dropout=0.2
+    )
     learner = Learner(model, SGD)
     documents = [*synthetic.corpus(5), gram_cnn.Document("", "Unheard of")]
     before = learner.network.arrays()

@@ -14,17 +14,20 @@ class BiLstm(keras.layers.Layer):
         self.lstm = keras.layers.Bidirectional(
             keras.layers.LSTM(units, return_sequences=True, use_cudnn=False, name="lstm")
         )
+        for layer in (self.lstm, self.lstm.forward_layer, self.lstm.backward_layer):
+            layer.supports_masking = True  # They do use the mask, but Keras warns without this.
 
     def build(self, input_shape: tuple[int | None, ...]) -> None:
         self.lstm.build((None, None, input_shape[-1]))
 
     def project(self, words: tf.Tensor) -> tf.Tensor:
-        """Returns the words as they are."""
-        return words
+        """Returns the words after one of zeros, which row -1 stands for."""
+        return tf.pad(words, [[1, 0], [0, 0]])
 
     def pool(self, projections: tf.Tensor, rows: tf.Tensor, sentences: tf.Tensor) -> tf.Tensor:
         """Returns the states at each token. `rows` and `sentences` have shape (1, tokens)."""
         owners = sentences[0] - sentences[0, 0]
-        padded = tf.RaggedTensor.from_value_rowids(rows[0], owners, validate=False).to_tensor(-1)
-        states = self.lstm(tf.gather(projections, tf.maximum(padded, 0)), mask=padded >= 0)
-        return tf.boolean_mask(states, padded >= 0)[None]
+        ragged = tf.RaggedTensor.from_value_rowids(rows[0] + 1, owners, validate=False)
+        mask = tf.sequence_mask(ragged.row_lengths())
+        states = self.lstm(tf.gather(projections, ragged.to_tensor()), mask=mask)
+        return tf.boolean_mask(states, mask)[None]
