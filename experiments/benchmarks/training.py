@@ -34,8 +34,9 @@ def _product_limit() -> float:
 
 def _operations(learner: Learner, batch: dict[str, Any]) -> float:
     """Counts the operations in a step's matrix products: one forward and two backward for each."""
+    batch = tf.nest.map_structure(tf.constant, batch)
     features, rows = learner.predictor.featuriser(batch, learner.config.shared_dropout)
-    lengths = np.count_nonzero(features["characters"], 1)
+    lengths = np.count_nonzero(features["characters"][: np.max(rows) + 1], 1)
     products = 0
     for name, weight in learner.network.named_weights().items():
         if name.startswith("char_conv.kernel"):
