@@ -7,6 +7,7 @@ import tensorflow as tf
 from gram_cnn.model_folder import Model
 from gram_cnn.network.lexicon import MARKS, Lexicon
 from gram_cnn.network.lookup import index_table, vector_table
+from gram_cnn.text.batches import ROUND_SIZES
 
 Features = dict[str, tf.Tensor]
 
@@ -26,9 +27,11 @@ def batch_spec(model: Model) -> dict[str, Any]:
     }
 
 
-def rounded_up(values: tf.Tensor, filler: tf.Tensor | int = 0) -> tf.Tensor:
-    """Pads a vector to a round length. oneDNN takes a millisecond to plan for each new one."""
-    return tf.pad(values, [[0, -tf.size(values) % 32]], constant_values=filler)
+def rounded_up(values: tf.Tensor) -> tf.Tensor:
+    """Pads a vector with zeros to a round length."""
+    sizes = tf.constant(32 * ROUND_SIZES, tf.int32)
+    size = sizes[tf.searchsorted(sizes, tf.shape(values))[0]]
+    return tf.pad(values, [[0, size - tf.size(values)]])
 
 
 def _characters(words: tf.Tensor, most: int) -> tf.Tensor:

@@ -27,19 +27,16 @@ class Predictor:
         """Returns the tag scores, in the CRF's rows."""
         features, rows = self.featuriser(batch)
         table = self.network.read_words(features, Dropout())
-        rows, sentences = (
-            rounded_up(rows),
-            rounded_up(batch["sentences"], batch["sentences"][-1] + 1),
-        )
+        sentences = batch["sentences"]
         ending = tf.concat([sentences, [tf.int32.max]], 0)
 
         def block(first: tf.Tensor, done: tf.TensorArray) -> tuple[tf.Tensor, tf.TensorArray]:
-            # Blocks have one size, as oneDNN also keeps each plan in memory.
             # The sentence that a block cuts short is scored again in the next.
             whole = tf.searchsorted(ending, ending[first, None], "right")[0]
             stop = tf.minimum(tf.maximum(first + _BLOCK, whole), tf.size(rows))
             kept = tf.searchsorted(ending, ending[stop, None])[0]
-            scores = self.network.score(table, rows[first:stop], sentences[first:stop], Dropout())
+            part = rounded_up(rows[first:stop]), rounded_up(sentences[first:stop])
+            scores = self.network.score(table, *part, Dropout())
             return kept, done.write(done.size(), scores[: kept - first])
 
         shape = [None, self.network.scores.units]

@@ -16,6 +16,9 @@ MARGIN = 64
 MAX_TOKENS = 1 << 17
 MAX_WORDS = 14_000
 MAX_SCORES = 1 << 21  # Tokens times tags, which bounds the CRF's arrays.
+# Arrays are padded to one of these multiples of a unit: all to 16, then four to each doubling.
+# oneDNN takes a millisecond to plan for each new shape, and keeps every plan in memory.
+ROUND_SIZES = np.array([*range(16), *(k << shift for shift in range(2, 24) for k in range(4, 8))])
 
 
 @dataclasses.dataclass
@@ -33,17 +36,18 @@ class Batch:
     inputs: dict[str, Any]
 
 
-def _lanes(lengths: np.ndarray) -> np.ndarray:
-    """Fills rows in order, each wide enough for the longest sentence.
+def _round_size(size: int, unit: int) -> int:
+    return unit * int(ROUND_SIZES[ROUND_SIZES.searchsorted(size / unit)])
 
-    The shape is rounded up, as oneDNN compiles code for each new shape that it transposes.
-    """
-    width, edges, filled = -(-int(lengths.max()) // 8) * 8, [0], 0
+
+def _lanes(lengths: np.ndarray) -> np.ndarray:
+    """Fills rows in order, each wide enough for the longest sentence."""
+    width, edges, filled = _round_size(lengths.max(), 8), [0], 0
     for length in lengths.tolist():
         if filled + length - edges[-1] > width:
             edges.append(filled)
         filled += length
-    edges += [filled] * (-len(edges) % 4)
+    edges += [filled] * (_round_size(len(edges), 4) - len(edges))
     lanes = np.array(edges, np.int32)[:, None] + np.arange(width, dtype=np.int32)
     return np.where(lanes < np.array([*edges[1:], filled])[:, None], lanes, -1)
 
