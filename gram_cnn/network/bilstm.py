@@ -26,7 +26,7 @@ class BiLstm(keras.layers.Layer):
 
     def pool(self, projections: tf.Tensor, rows: tf.Tensor, sentences: tf.Tensor) -> tf.Tensor:
         """Returns the states at each token. `rows` and `sentences` have shape (1, tokens)."""
-        owners = sentences[0] - sentences[0, 0]
+        owners = tf.unique(sentences[0]).idx
         ragged = tf.RaggedTensor.from_value_rowids(rows[0] + 1, owners, validate=False)
         mask = tf.sequence_mask(ragged.row_lengths())
         states = self.lstm(tf.gather(projections, ragged.to_tensor()), mask=mask)
