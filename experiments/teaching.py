@@ -10,13 +10,23 @@ from pathlib import Path
 import gram_cnn
 from gram_cnn import Document, Mention
 
+_AGREEMENT = 0.3  # The least mean confidence, where a teacher that misses a mention gives 0.
+
 
 def vote(teachers: Sequence[Path], texts: Iterable[str]) -> Iterator[Document]:
-    """Yields the texts with the mentions that more than half of the teachers find."""
+    """Yields the texts with the mentions that the teachers agree on, or all of a lone teacher's."""
+    least = _AGREEMENT * len(teachers) * (len(teachers) > 1)
     for document in gram_cnn.load(*teachers).tag(texts):
-        votes = collections.Counter((m.start, m.end, m.text, m.type) for m in document.entities)
-        agreed = [Mention(*found) for found, count in votes.items() if 2 * count > len(teachers)]
-        yield dataclasses.replace(document, entities=agreed)
+        votes: dict[tuple[int, int, str, str], float] = collections.defaultdict(float)
+        for m in document.entities:
+            votes[m.start, m.end, m.text, m.type] += m.confidence or 0
+        agreed: list[Mention] = []
+        for found in sorted(votes, key=votes.__getitem__, reverse=True):
+            mention = Mention(*found)
+            clear = all(mention.end <= m.start or m.end <= mention.start for m in agreed)
+            if clear and votes[found] > least:
+                agreed.append(mention)
+        yield dataclasses.replace(document, entities=sorted(agreed, key=lambda m: m.start))
 
 
 def medic_names(path: Path, texts: Iterable[str]) -> list[str]:

@@ -37,6 +37,7 @@ class Model:
         lexicon: Terms, each as tokens joined by spaces.
         calibration: Slope and intercept applied to the log-odds of each mention.
         repair_brackets: Whether to mend mentions with an unbalanced bracket.
+        whole_tokens: Whether to drop mentions that cut a token of a column file.
         training: A record of how the model was trained. Nothing depends on it.
     """
 
@@ -46,6 +47,7 @@ class Model:
     pos_tags: list[str] = dataclasses.field(default_factory=list)
     calibration: tuple[float, float] = (1.0, 0.0)
     repair_brackets: bool = False
+    whole_tokens: bool = False
     training: dict[str, Any] = dataclasses.field(default_factory=dict)
     lexicon: list[str] = dataclasses.field(default_factory=list)
     vectors: store.Vectors | None = None
@@ -57,7 +59,7 @@ class Model:
         return TagSet(tuple(self.types), self.network.scheme)
 
 
-_PLAIN_FIELDS = ("types", "pos_tags", "calibration", "repair_brackets", "training")
+_PLAIN_FIELDS = ("types", "pos_tags", "calibration", "repair_brackets", "whole_tokens", "training")
 
 
 def checksum(path: Path) -> str:

@@ -9,7 +9,7 @@ import tensorflow as tf
 
 from gram_cnn import Document, model_folder
 from gram_cnn.config import TextConfig
-from gram_cnn.network.features import Featuriser
+from gram_cnn.network.features import Featuriser, rounded_up
 from gram_cnn.network.lexicon import Lexicon
 from gram_cnn.network.long_forms import tokenize
 from gram_cnn.network.lookup import VectorTable
@@ -32,7 +32,15 @@ def flat_scores(predictor, batch):
     return predictor.scores(tf.nest.map_structure(tf.constant, batch))[batch["lanes"] >= 0]
 
 
-@pytest.mark.parametrize("shape", [{}, {"encoder": "bilstm"}, {"highway": True, "max_width": 10}])
+@pytest.mark.parametrize(
+    "shape",
+    [
+        {},
+        {"encoder": "bilstm"},
+        {"highway": True, "max_width": 10},
+        {"gated": True, "neighbour_layers": 3},
+    ],
+)
 def test_scores_never_depend_on_the_batch(model, shape):
     network = dataclasses.replace(model.network, **shape)
     predictor = Predictor(dataclasses.replace(model, network=network, weights={}))
@@ -54,6 +62,13 @@ def test_the_fast_path_gives_the_tags_of_the_plain_layers(model):
         plain = predictor.network(own, tf.range(here.sum()), tf.ones(here.sum(), tf.int32))
         np.testing.assert_allclose(scores[here], plain, atol=1e-4)
         np.testing.assert_array_equal(tags[here], predictor.network.crf(plain[None])[0])
+
+
+def test_batches_of_every_size_take_few_shapes():
+    sizes = np.unique(np.geomspace(1, batches.MAX_WORDS, 300).astype(int))
+    padded = np.array([len(rounded_up(tf.ones(size))) for size in sizes])
+    assert ((sizes <= padded) & (padded < 1.25 * sizes + 32)).all()
+    assert len(set(padded)) < 40
 
 
 def test_long_forms_reach_every_use_in_their_own_document():

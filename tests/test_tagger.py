@@ -13,7 +13,7 @@ import synthetic
 from synthetic import spans
 
 import gram_cnn
-from gram_cnn import Document, GramCnnError, Mention, model_folder
+from gram_cnn import Document, GramCnnError, Mention, formats, model_folder
 from gram_cnn.document import Passage
 from gram_cnn.tagging.mentions import repair_brackets
 from gram_cnn.text import batches
@@ -97,6 +97,16 @@ def test_several_models_and_a_confidence_floor(tagger, model_dir, texts, tmp_pat
 def test_bracket_repair(text, found, expected):
     mention = Mention(text.index(found), text.index(found) + len(found), found, "X")
     assert [m.text for m in repair_brackets(Document("", text), [mention])] == expected
+
+
+def test_a_model_may_keep_to_the_tokens_of_a_column_file(model_dir, tmp_path):
+    model = dataclasses.replace(model_folder.load(model_dir), whole_tokens=True)
+    model_folder.save(model, tmp_path)
+    (tmp_path / "in.conll").write_text("Mutations\nin\nBRCA1/p53\ncause\nbreast\ncancer\n.\n")
+    (columns,) = formats.read(tmp_path / "in.conll", "conll")
+    given, raw = gram_cnn.load(tmp_path).tag([columns, columns.text])
+    assert [m.text for m in given.entities] == ["breast cancer"]
+    assert "BRCA1" in [m.text for m in raw.entities]
 
 
 def test_a_moved_model_gives_the_same_tags_in_a_new_process(

@@ -50,6 +50,11 @@ def _dense(name: str, inputs: int, units: int, **kwargs: Any) -> keras.layers.De
     return layer
 
 
+def _gated(values: tf.Tensor) -> tf.Tensor:
+    linear, gates = tf.split(values, 2, -1)
+    return linear * tf.sigmoid(gates)
+
+
 def in_lanes(values: tf.Tensor, lanes: tf.Tensor) -> tf.Tensor:
     """Rearranges a value for each token into the CRF's rows, with zeros for padding."""
     return tf.gather(tf.pad(values, [[1, 0]] + [[0, 0]] * (values.shape.rank - 1)), lanes + 1)
@@ -97,8 +102,9 @@ class GramCnn(keras.layers.Layer):
         self.encoder.build((None, None, size))
         size = config.hidden_size
         self.hidden = _dense("hidden", context + late, size, activation=config.activation)
+        units, activation = (2 * size, _gated) if config.gated else (size, config.activation)
         self.neighbours = [
-            _dense(f"neighbours_{number}", 3 * size, size, activation=config.activation)
+            _dense(f"neighbours_{number}", 3 * size, units, activation=activation)
             for number in range(config.neighbour_layers)
         ]
         self.scores = _dense("scores", size, len(model.tagset.names))
@@ -154,12 +160,13 @@ class GramCnn(keras.layers.Layer):
         if "pos" in table:
             context = tf.concat([context, tf.gather(table["pos"], rows)], -1)
         hidden = dropout(self.hidden.call(context), config.hidden_dropout)
-        for number, layer in enumerate(self.neighbours):
-            # Past the edge of its sentence, a token is its own neighbour.
-            steps = (-(2**number), 0, 2**number)
-            moves = [step * tf.cast(reaches(sentences[None], step)[0], tf.int32) for step in steps]
-            window = tf.gather(hidden, tf.range(tf.size(rows))[:, None] + tf.stack(moves, 1))
-            change = layer.call(tf.reshape(window, [-1, 3 * config.hidden_size]))
+        # Past the edge of its sentence, a token is its own neighbour.
+        moves = [step * tf.cast(reaches(sentences[None], step)[0], tf.int32) for step in (-1, 0, 1)]
+        windows = tf.range(tf.size(rows))[:, None] + tf.stack(moves, 1)
+        for layer in self.neighbours:
+            change = layer.call(
+                tf.reshape(tf.gather(hidden, windows), [-1, 3 * config.hidden_size])
+            )
             hidden += dropout(change, config.hidden_dropout)
         return self.scores.call(hidden)
 

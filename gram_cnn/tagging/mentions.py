@@ -76,6 +76,13 @@ def repair_brackets(document: Document, mentions: list[Mention]) -> list[Mention
     return repaired
 
 
+def on_whole_tokens(document: Document, mentions: list[Mention]) -> list[Mention]:
+    """Drops each mention that begins or ends inside a token that the document's source gave."""
+    given = (span for sentence in document.sentences for span in sentence.tokens or ())
+    inside = {offset for start, end in given for offset in range(start + 1, end)}
+    return [m for m in mentions if m.start not in inside and m.end not in inside]
+
+
 def by_document(
     documents: Sequence[Document],
     tokens: Tokens,
@@ -102,4 +109,6 @@ def by_document(
             if confidence >= min_confidence:
                 text = documents[owner].text[start:end]
                 found[owner].append(Mention(start, end, text, model.types[type_id], confidence))
-    return list(map(repair_brackets, documents, found)) if model.repair_brackets else found
+    if model.repair_brackets:
+        found = list(map(repair_brackets, documents, found))
+    return list(map(on_whole_tokens, documents, found)) if model.whole_tokens else found

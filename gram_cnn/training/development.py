@@ -1,4 +1,4 @@
-"""What the development documents decide: the best weights, bracket repair and calibration."""
+"""What the development documents decide: the best weights, rules for mentions, calibration."""
 
 import dataclasses
 from collections.abc import Sequence
@@ -55,11 +55,12 @@ class Development:
         return scoring.score(self.documents, predicted)
 
     def finish(self, model: Model) -> scoring.Scores:
-        """Turns on bracket repair if it helps, calibrates, and returns the final scores."""
-        plain, repaired = (
-            self.score(dataclasses.replace(model, repair_brackets=on)) for on in (False, True)
-        )
-        model.repair_brackets = repaired.f1 > plain.f1
-        scores = repaired if model.repair_brackets else plain
+        """Turns on each rule for mentions that helps, calibrates, and returns the final scores."""
+        scores = self.score(model)
+        for rule in ("repair_brackets", "whole_tokens"):
+            setattr(model, rule, True)
+            ruled = self.score(model)
+            setattr(model, rule, ruled.f1 > scores.f1)
+            scores = max(scores, ruled, key=lambda each: each.f1)
         model.calibration = fit_calibration(confidence_outcomes(scores))
         return scores

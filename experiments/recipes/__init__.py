@@ -1,0 +1,1 @@
+"""How each bundled model is trained. A recipe returns the flags of the model's last stage."""
