@@ -106,6 +106,7 @@ class TrainingConfig(_Settings):
         50_000, "Check on development data this often, and after each epoch.", 1, math.inf
     )
     keep: str = _setting("best", "Which check's weights become the model.", "best", "last")
+    confidence_floor: float = _setting(0.0, "The model drops less confident mentions.", 0, 0.99)
     dev_fraction: float = _setting(0.1, "Share of documents held out without --dev.", 0.001, 0.9)
     max_vector_words: int = _setting(
         500_000, "Keep this many word vectors, and those of the corpus.", 1, math.inf

@@ -36,6 +36,7 @@ class Model:
     Attributes:
         lexicon: Terms, each as tokens joined by spaces.
         calibration: Slope and intercept applied to the log-odds of each mention.
+        confidence_floor: Mentions of a lower confidence are dropped.
         repair_brackets: Whether to mend mentions with an unbalanced bracket.
         whole_tokens: Whether to drop mentions that cut a token of a column file.
         training: A record of how the model was trained. Nothing depends on it.
@@ -46,6 +47,7 @@ class Model:
     types: list[str]
     pos_tags: list[str] = dataclasses.field(default_factory=list)
     calibration: tuple[float, float] = (1.0, 0.0)
+    confidence_floor: float = 0.0
     repair_brackets: bool = False
     whole_tokens: bool = False
     training: dict[str, Any] = dataclasses.field(default_factory=dict)
@@ -59,7 +61,15 @@ class Model:
         return TagSet(tuple(self.types), self.network.scheme)
 
 
-_PLAIN_FIELDS = ("types", "pos_tags", "calibration", "repair_brackets", "whole_tokens", "training")
+_PLAIN_FIELDS = (
+    "types",
+    "pos_tags",
+    "calibration",
+    "confidence_floor",
+    "repair_brackets",
+    "whole_tokens",
+    "training",
+)
 
 
 def checksum(path: Path) -> str:

@@ -65,13 +65,13 @@ def test_best_paths_and_mention_probabilities_match_enumeration(tagset, seed):
     crf, scores = random_case(tagset.names, seed)
     sentences = tf.constant(SENTENCES, tf.int32)
     tags = crf(scores, sentences=sentences).numpy()
-    terms = np.stack(crf.path_terms(scores, tags, sentences), -1)
+    mention_logs = crf.mention_log_probabilities(scores, tags, sentences).numpy()
     for number in range(1, 5):
         here = number == SENTENCES
         paths, logs = enumerate_paths(crf, scores[here], tagset)
         assert tags[here].tolist() == paths[np.argmax(logs)].tolist()
         places = np.arange(here.sum())
-        spans = decode(tags[here], terms[here], places, places >= 0, tagset)
+        spans = decode(tags[here], mention_logs[here], places, places >= 0, tagset)
         for *mention, log_probability in zip(*spans, strict=True):
             holds = [tuple(mention) in zip(*tagset.decode(path), strict=True) for path in paths]
             assert math.exp(log_probability) == pytest.approx(np.exp(logs)[holds].sum(), abs=1e-4)

@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 import gram_cnn
@@ -53,8 +54,18 @@ def request_and_tags(documents, model):
     return request, expected
 
 
-@pytest.fixture(params=["default", "released"])
-def folder(request, cli, train_flags, tmp_path):
+@pytest.fixture(params=["default", "floor", "released"])
+def folder(request, cli, train_flags, texts, tmp_path):
+    if request.param == "floor":
+        model = model_folder.load(request.getfixturevalue("model_dir"))
+        tagged = request.getfixturevalue("tagger").tag(texts)
+        confidences = sorted(m.confidence for document in tagged for m in document.entities)
+        widest = int(np.argmax(np.diff(confidences)))
+        model.confidence_floor = np.mean(confidences[widest : widest + 2])
+        model_folder.save(model, tmp_path / "model")
+        kept = gram_cnn.load(tmp_path / "model").tag(texts)
+        assert sum(len(document.entities) for document in kept) == len(confidences) - widest - 1
+        return tmp_path / "model"
     if request.param == "default":
         return request.getfixturevalue("model_dir")
     request.getfixturevalue("nltk_data")

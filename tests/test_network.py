@@ -59,7 +59,7 @@ def test_the_fast_path_gives_the_tags_of_the_plain_layers(model):
     for number in [*range(1, batch["sentences"][-1], 9), batch["sentences"][-1]]:
         here = batch["sentences"] == number
         own = {name: values[here] for name, values in features.items()}
-        plain = predictor.network(own, tf.range(here.sum()), tf.ones(here.sum(), tf.int32))
+        plain = predictor.network(own, tf.range(int(here.sum())), tf.ones(here.sum(), tf.int32))
         np.testing.assert_allclose(scores[here], plain, atol=1e-4)
         np.testing.assert_array_equal(tags[here], predictor.network.crf(plain[None])[0])
 

@@ -34,9 +34,10 @@ _STEPS = 100
 _KINDS = {
     "Matrix products": ("MatMul",),
     "Gathers, and their gradients": ("Gather", "Segment"),
+    "Maxima, masks, and their gradients": ("Maximum", "Select", "ZerosLike", "GreaterEqual"),
     "Random numbers for dropout": ("Random",),
     "Copies: slices, padding, joins": ("Slice", "Pad", "Concat", "Transpose", "Pack", "TensorList"),
-    "Optimiser and moving average": ("Xla", "StatefulPartitionedCall"),
+    "Optimiser and moving average": ("ExecuteAsyncOnStream",),  # They alone run under XLA.
 }
 
 
@@ -75,8 +76,8 @@ def _tagging(path: Path) -> dict[str, float]:
                 with timed(name):
                     result = part(batch.inputs)
             with timed("output"):
-                tags, terms = (values.numpy() for values in result)
-                spans.append(mentions.decode(tags, terms, batch.places, trusted, model.tagset))
+                tags, logs = (values.numpy() for values in result)
+                spans.append(mentions.decode(tags, logs, batch.places, trusted, model.tagset))
         with timed("output"):
             found = mentions.by_document(documents, tokens, spans, model)
             for document, entities in zip(documents, found, strict=True):
@@ -120,7 +121,7 @@ def _training() -> dict[str, float]:
                 if any(name in operation for name in names):
                     seconds[kind] += event.duration_ps / 1e12
                     break
-    return seconds | {"Elementwise arithmetic, look-ups, scheduling": whole - sum(seconds.values())}
+    return seconds | {"Other arithmetic, the CRF's loop, scheduling": whole - sum(seconds.values())}
 
 
 def main(paths: list[str]) -> None:

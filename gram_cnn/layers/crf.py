@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import keras
 import tensorflow as tf
@@ -13,23 +13,6 @@ from gram_cnn.layers.packing import reaches, sentence_numbers, shift
 from gram_cnn.text.tagset import allowed_transitions, continuations
 
 _FORBIDDEN = -1e4  # Finite, because Addons masks by multiplying.
-
-
-class PathTerms(NamedTuple):
-    """Log-probabilities along a path, each of shape (batch, length).
-
-    Tags `a` to `b` are a whole mention with log-probability
-    `opening[a] + sum(following[a + 1 : b + 1]) + closing[b]`.
-
-    Attributes:
-        opening: That the position has its tag.
-        following: That it has its tag, given the tag before.
-        closing: That the next tag does not continue the mention, given this one.
-    """
-
-    opening: tf.Tensor
-    following: tf.Tensor
-    closing: tf.Tensor
 
 
 def addons_log_likelihood() -> Callable:
@@ -126,8 +109,10 @@ class CRF(keras.layers.Layer):
         path = tf.reduce_sum(chosen * (scores + steps) * present[:, :, None], [1, 2])
         return path - chain.log_partition(scores, transitions, linked, present)
 
-    def path_terms(self, scores: tf.Tensor, tags: tf.Tensor, sentences: tf.Tensor) -> PathTerms:
-        """Returns the terms that sum to the log-probability of any mention in `tags`."""
+    def mention_log_probabilities(
+        self, scores: tf.Tensor, tags: tf.Tensor, sentences: tf.Tensor
+    ) -> tf.Tensor:
+        """Gives each position the log-probability of the whole mention that `tags` put it in."""
         scores, transitions, linked, _ = self._chain(scores, sentences)
         incoming = chain.arriving(chain.sweep(scores, transitions, linked), transitions, linked)
         backward = chain.sweep_back(scores, transitions, linked)
@@ -135,11 +120,15 @@ class CRF(keras.layers.Layer):
         given_previous = tf.nn.log_softmax(tf.gather(transitions, previous) + backward)
         continuing = tf.gather(tf.constant(self._continuations, tf.float32), previous)
         continued = linked * tf.reduce_sum(tf.exp(given_previous) * continuing, -1)
-        return PathTerms(
-            opening=tf.reduce_sum(chosen * tf.nn.log_softmax(incoming + backward), -1),
-            following=linked * tf.reduce_sum(chosen * given_previous, -1),
-            closing=tf.math.log(tf.maximum(1 - shift(continued, 1), 1e-30)),
-        )
+        # A mention has its first tag, each later one given the last, and then goes no further.
+        opening = tf.reduce_sum(chosen * tf.nn.log_softmax(incoming + backward), -1)
+        following = tf.reduce_sum(chosen * given_previous, -1)
+        closing = tf.math.log(tf.maximum(1 - shift(continued, 1), 1e-30))
+        inner = linked * tf.reduce_sum(chosen * continuing, -1)
+        terms = tf.where(inner > 0, following, opening) + (1 - shift(inner, 1)) * closing
+        owners = tf.cumsum(tf.reshape(1 - tf.cast(inner, tf.int32), [-1])) - 1
+        totals = tf.math.segment_sum(tf.reshape(terms, [-1]), owners)
+        return tf.reshape(tf.gather(totals, owners), tf.shape(tags))
 
     def compute_output_spec(self, inputs: keras.KerasTensor, **kwargs: Any) -> keras.KerasTensor:
         return keras.KerasTensor(inputs.shape[:-1], "int32")

@@ -2,7 +2,9 @@
 
 from pathlib import Path
 
+import numpy as np
 import tensorflow as tf
+from scipy.special import log_expit, logit
 
 from gram_cnn import atomic
 from gram_cnn.model_folder import Model
@@ -10,6 +12,21 @@ from gram_cnn.network.long_forms import long_forms
 from gram_cnn.network.model import in_lanes
 from gram_cnn.network.predictor import Predictor
 from gram_cnn.text.folding import spellings
+
+
+def _least_log_probability(model: Model) -> float:
+    """Undoes the calibration of the model's confidence floor."""
+    slope, intercept = model.calibration
+    return float(log_expit((logit(model.confidence_floor) - intercept) / slope))
+
+
+def _lanes(lengths: tf.Tensor) -> tf.Tensor:
+    """Packs sentences for the CRF with no loop: those that start near each other share a row."""
+    starts = tf.cumsum(lengths, exclusive=True)
+    rows = tf.unique(starts // tf.reduce_max(lengths)).idx
+    firsts, sizes = tf.math.segment_min(starts, rows), tf.math.segment_sum(lengths, rows)
+    steps = tf.range(tf.reduce_max(sizes))
+    return tf.where(steps < sizes[:, None], firsts[:, None] + steps, -1)
 
 
 class _Serving(tf.Module):
@@ -20,6 +37,7 @@ class _Serving(tf.Module):
         predictor = Predictor(model)
         self._predictor = lambda: predictor  # Hidden from the saver, which needs only what follows.
         self._long_forms = model.text.long_forms
+        self._least = _least_log_probability(model)
         self.featuriser = predictor.featuriser
         self.weights = [weight.value for weight in predictor.network.weights]
         self.tags = tf.constant(model.tagset.names)
@@ -48,14 +66,13 @@ class _Serving(tf.Module):
         rows = tf.cast(places[:, 0], tf.int32)
         if self._long_forms:
             columns["long_forms"] = long_forms(*columns["words"], tf.gather(documents, rows))
-        # The CRF reads the caller's rows, with their tokens moved to the left.
-        lengths = tf.reduce_sum(tf.cast(real, tf.int32), 1)
-        steps = tf.range(tf.reduce_max(lengths))
-        lanes = tf.cumsum(lengths, exclusive=True)[:, None] + steps
-        lanes = tf.where(steps < lengths[:, None], lanes, -1)
-        predictor = self._predictor()
+        lanes, predictor = _lanes(tf.reduce_sum(tf.cast(real, tf.int32), 1)), self._predictor()
         scores = predictor.scores({"columns": columns, "sentences": rows + 1, "lanes": lanes})
-        tags = predictor.network.crf.decode(scores, in_lanes(rows + 1, lanes))
+        crf, sentences = predictor.network.crf, in_lanes(rows + 1, lanes)
+        tags = crf.decode(scores, sentences)
+        if self._least > -np.inf:
+            logs = crf.mention_log_probabilities(scores, tags, sentences)
+            tags = tf.where(logs >= self._least, tags, 0)
         return tf.scatter_nd(
             places, tf.gather_nd(tags, tf.where(lanes >= 0)), tf.shape(real, tf.int64)
         )

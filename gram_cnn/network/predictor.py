@@ -50,9 +50,9 @@ class Predictor:
         with keras.StatelessScope(zip(self.network.weights, weights, strict=True)):
             scores, sentences = self.scores(batch), in_lanes(batch["sentences"], batch["lanes"])
             tags = self.network.crf.decode(scores, sentences)
-            terms = tf.stack(self.network.crf.path_terms(scores, tags, sentences), -1)
+            logs = self.network.crf.mention_log_probabilities(scores, tags, sentences)
         real = tf.where(sentences > 0)
-        return tf.gather_nd(tags, real), tf.gather_nd(terms, real)
+        return tf.gather_nd(tags, real), tf.gather_nd(logs, real)
 
     @functools.cached_property
     def _traced(self) -> Callable:
@@ -62,8 +62,8 @@ class Predictor:
     def function(self) -> Callable:
         """Returns a function that predicts with the network's weights as they now are.
 
-        It maps `text.batches.Batch.inputs` to each token's tag, of shape (tokens,), and to its
-        `PathTerms`, of shape (tokens, 3).
+        It maps `text.batches.Batch.inputs` to each token's tag and the log-probability of its
+        mention, both of shape (tokens,).
         """
         weights = [tf.convert_to_tensor(weight) for weight in self.network.weights]
         return functools.partial(self._traced, weights)

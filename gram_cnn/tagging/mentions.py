@@ -25,14 +25,12 @@ class Spans(NamedTuple):
 
 
 def decode(
-    tags: np.ndarray, terms: np.ndarray, places: np.ndarray, trusted: np.ndarray, tagset: TagSet
+    tags: np.ndarray, logs: np.ndarray, places: np.ndarray, trusted: np.ndarray, tagset: TagSet
 ) -> Spans:
     """Reads the mentions of one batch, keeping those that begin at a trusted token."""
     firsts, lasts, type_ids = tagset.decode(tags)
-    following = terms[:, 1].cumsum(dtype=np.float64)
-    logs = terms[firsts, 0] + following[lasts] - following[firsts] + terms[lasts, 2]
     kept = trusted[firsts]
-    return Spans(places[firsts[kept]], places[lasts[kept]], type_ids[kept], logs[kept])
+    return Spans(places[firsts[kept]], places[lasts[kept]], type_ids[kept], logs[firsts[kept]])
 
 
 def log_odds(probabilities: np.ndarray) -> np.ndarray:
@@ -93,11 +91,11 @@ def by_document(
     """Returns each document's mentions in order."""
     found: list[list[Mention]] = [[] for _ in documents]
     slope, intercept = model.calibration
-    reached = -1
+    least, reached = max(min_confidence, model.confidence_floor), -1
     for spans in batches:
         starts, ends = tokens.starts[spans.firsts], tokens.ends[spans.lasts]
         owners = tokens.origins.searchsorted(starts, "right") - 1
-        odds = slope * log_odds(np.exp(spans.log_probabilities)) + intercept
+        odds = slope * log_odds(np.exp(spans.log_probabilities, dtype=float)) + intercept
         origins = tokens.origins[owners]
         columns = (owners, origins, starts - origins, ends - origins, spans.type_ids)
         for owner, origin, start, end, type_id, confidence in zip(
@@ -106,7 +104,7 @@ def by_document(
             if origin + start < reached:  # Two windows of a very long sentence disagree.
                 continue
             reached = origin + end
-            if confidence >= min_confidence:
+            if confidence >= least:
                 text = documents[owner].text[start:end]
                 found[owner].append(Mention(start, end, text, model.types[type_id], confidence))
     if model.repair_brackets:

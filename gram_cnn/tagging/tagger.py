@@ -25,8 +25,8 @@ def find_spans(
     predict: Callable, tagset: TagSet, batch: batches.Batch, trusted: np.ndarray
 ) -> mentions.Spans:
     """Runs one model on one batch."""
-    tags, terms = predict(batch.inputs)
-    return mentions.decode(tags.numpy(), terms.numpy(), batch.places, trusted, tagset)
+    tags, logs = predict(batch.inputs)
+    return mentions.decode(tags.numpy(), logs.numpy(), batch.places, trusted, tagset)
 
 
 def _chunks(texts: Iterable[str | Document]) -> Iterator[list[Document]]:

@@ -54,8 +54,8 @@ class Development:
         ]
         return scoring.score(self.documents, predicted)
 
-    def finish(self, model: Model) -> scoring.Scores:
-        """Turns on each rule for mentions that helps, calibrates, and returns the final scores."""
+    def finish(self, model: Model) -> None:
+        """Turns on each rule for mentions that helps, and calibrates."""
         scores = self.score(model)
         for rule in ("repair_brackets", "whole_tokens"):
             setattr(model, rule, True)
@@ -63,4 +63,3 @@ class Development:
             setattr(model, rule, ruled.f1 > scores.f1)
             scores = max(scores, ruled, key=lambda each: each.f1)
         model.calibration = fit_calibration(confidence_outcomes(scores))
-        return scores

@@ -212,7 +212,9 @@ def train(
 
     model.weights = run.kept
     learner.predictor.network.assign(model.weights)
-    scores = run.development.finish(model)
+    run.development.finish(model)
+    model.confidence_floor = config.confidence_floor
+    scores = run.development.score(model)
     model.training = dataclasses.asdict(config) | {"development_f1": scores.f1}
     model_folder.save(model, folder)
     (folder / checkpoint.NAME).unlink()
