@@ -102,7 +102,8 @@ def test_bracket_repair(text, found, expected):
 def test_a_model_may_keep_to_the_tokens_of_a_column_file(model_dir, tmp_path):
     model = dataclasses.replace(model_folder.load(model_dir), whole_tokens=True)
     model_folder.save(model, tmp_path)
-    (tmp_path / "in.conll").write_text("Mutations\nin\nBRCA1/p53\ncause\nbreast\ncancer\n.\n")
+    words = ["Mutations", "in", "BRCA1/p53", "cause", "breast", "cancer", "."]
+    (tmp_path / "in.conll").write_text("".join(f"{word} O\n" for word in words))
     (columns,) = formats.read(tmp_path / "in.conll", "conll")
     given, raw = gram_cnn.load(tmp_path).tag([columns, columns.text])
     assert [m.text for m in given.entities] == ["breast cancer"]
