@@ -2,7 +2,7 @@
 
 python -m experiments.bundled [--models=disease,gene] [--seed=N] [--data=DIR] [TEXT...]
 
-All but `chemical` need TEXT, which is unlabelled abstracts, one a line.
+TEXT is unlabelled abstracts, one a line.
 """
 
 import dataclasses
@@ -12,14 +12,14 @@ from absl import flags
 
 from experiments import running
 from experiments.corpora import CORPORA
-from experiments.recipes import chemical, disease, gene, jnlpba, stages
+from experiments.recipes import disease, jnlpba, self_taught, stages
 from gram_cnn import model_folder
 
 _RECIPES = {
-    "disease": (disease, CORPORA["ncbi"]),
-    "gene": (gene, CORPORA["bc2gm"]),
-    "jnlpba": (jnlpba, CORPORA["jnlpba"]),
-    "chemical": (chemical, CORPORA["bc5cdr"]),
+    "disease": (disease.flags, CORPORA["ncbi"]),
+    "gene": (self_taught.gene, CORPORA["bc2gm"]),
+    "jnlpba": (jnlpba.flags, CORPORA["jnlpba"]),
+    "chemical": (self_taught.chemical, CORPORA["bc5cdr"]),
 }
 
 MODELS = flags.DEFINE_list("models", list(_RECIPES), "What to train.")
@@ -33,7 +33,7 @@ def main(paths: list[str]) -> None:
     for name in MODELS.value:
         recipe, corpus = _RECIPES[name]
         seed = SEED.value
-        folder = stages.stage(f"{name}-seed{seed}", name, *recipe.flags(paths), f"--seed={seed}")
+        folder = stages.stage(f"{name}-seed{seed}", name, *recipe(paths), f"--seed={seed}")
         tests = {name: corpus}
         if corpus.alternatives:
             tests[f"{name}, strict"] = dataclasses.replace(corpus, alternatives=None)

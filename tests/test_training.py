@@ -175,7 +175,8 @@ def test_fine_tuning_learns_a_new_type(cli, model_dir, tmp_path):
     flags = ["train", f"--train={tmp_path}/new.jsonl", f"--init_from={model_dir}"]
     flags += [f"--model_dir={tmp_path}/tuned", "--batch_tokens=64", "--learning_rate=0.02"]
     assert "leave out --filters" in cli(*flags, "--filters=3", status=2).stderr
-    cli(*flags, "--epochs=4")
+    cli(*flags, "--epochs=4", "--confidence_floor=0.1")
+    assert model_folder.load(tmp_path / "tuned").confidence_floor == 0.1
     (document,) = gram_cnn.load(tmp_path / "tuned").tag(["Mutations in BRCA1 cause gout."])
     assert synthetic.spans(document) == [(13, 18, "Protein")]
 
