@@ -33,18 +33,9 @@ def _gold() -> tuple[Path, Path]:
     return stages.saved_split(stages.saved("jnlpba", runs, "conll"), 0.04)
 
 
-def _teacher(number: int) -> Path:
-    train, dev = _gold()
-    arguments = f"--train={train}", f"--dev={dev}", *stages.BILSTM, *_TEACHERS[number]
-    return stages.stage(f"jnlpba-teacher{number}", "jnlpba-teacher", *arguments)
-
-
-def _nearest_texts(paths: Sequence[str]) -> Iterator[Document]:
+def _nearest_texts(paths: Sequence[str], files: Sequence[str]) -> Iterator[Document]:
     """The texts in which a quick model finds the most mentions are the most like the corpus."""
-    train, dev = _gold()
-    quick = stages.stage(
-        "jnlpba-quick", "jnlpba-teacher", f"--train={train}", f"--dev={dev}", "--epochs=2"
-    )
+    quick = stages.stage("jnlpba-quick", "jnlpba-teacher", *files, "--epochs=2")
     texts = (text for text in stages.shuffled_texts(paths) if text.count(" ") >= 15)
     ranked = sorted(teaching.vote([quick], texts), key=stages.density, reverse=True)
     return stages.enough(ranked, 4_000_000)
@@ -52,12 +43,16 @@ def _nearest_texts(paths: Sequence[str]) -> Iterator[Document]:
 
 def flags(paths: Sequence[str]) -> list[str]:
     train, dev = _gold()
-    teachers = [_teacher(number) for number in range(len(_TEACHERS))]
-    nearest = stages.saved("jnlpba-nearest", lambda: _nearest_texts(paths))
+    files = f"--train={train}", f"--dev={dev}"
+    teachers = [
+        stages.stage(f"jnlpba-teacher{number}", "jnlpba-teacher", *files, *stages.BILSTM, *shape)
+        for number, shape in enumerate(_TEACHERS)
+    ]
+    nearest = stages.saved("jnlpba-nearest", lambda: _nearest_texts(paths, files))
     labelled = stages.saved(
         "jnlpba-model-labelled",
         lambda: teaching.vote(teachers, (document.text for document in formats.read(nearest))),
     )
     both = f"--train={labelled},{train}", f"--dev={dev}"
     student = stages.stage("jnlpba-student", "jnlpba-student", *both)
-    return [f"--train={train}", f"--dev={dev}", f"--init_from={student}"]
+    return [*files, f"--init_from={student}"]
