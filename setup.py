@@ -66,7 +66,7 @@ setup(
     ],
     extras_require=EXTRAS,
     entry_points={
-        "console_scripts": ["gram-cnn = gram_cnn.cli:main"],
-        "spacy_factories": ["gram_cnn = gram_cnn.spacy_component:make_component"],
+        "console_scripts": ["gram-cnn = gram_cnn.commands.cli:main"],
+        "spacy_factories": ["gram_cnn = gram_cnn.spacy.component:make_component"],
     },
 )

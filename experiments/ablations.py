@@ -7,7 +7,8 @@ from pathlib import Path
 from absl import flags
 
 from experiments import corpora, download, running
-from gram_cnn import Document, model_folder
+from gram_cnn import Document
+from gram_cnn.models import model_folder
 from gram_cnn.network.predictor import functions
 from gram_cnn.tagging.preparation import prepare
 from gram_cnn.tagging.tagger import find_spans

@@ -14,7 +14,7 @@ from absl import flags
 from experiments import cards, running
 from experiments.recipe import teaching
 from experiments.recipe.stages import Recipe
-from gram_cnn import model_folder
+from gram_cnn.models import model_folder
 
 MODELS = flags.DEFINE_list("models", list(teaching.STUDENTS), "What to train.")
 SEED = flags.DEFINE_integer("seed", 1, "The seed of each model's corpus and training.")

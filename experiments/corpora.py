@@ -8,7 +8,7 @@ from absl import flags
 
 from experiments import download
 from gram_cnn import formats
-from gram_cnn.document import Document
+from gram_cnn.core.document import Document
 from gram_cnn.text.types import select_types
 
 _DATA = flags.DEFINE_string("data", None, "A local folder of corpora. By default, download them.")

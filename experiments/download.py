@@ -5,7 +5,7 @@ import os
 import sys
 from pathlib import Path
 
-from gram_cnn.errors import GramCnnError
+from gram_cnn.core.errors import GramCnnError
 from gram_cnn.files.checksums import checksum
 from gram_cnn.files.downloads import Source, data_folder, download
 

@@ -15,8 +15,9 @@ from absl import flags
 import gram_cnn
 from experiments import corpora, download, running
 from experiments.benchmarks import measuring
-from gram_cnn import concept_ids, formats, linking, scoring
-from gram_cnn.document import Document, Mention
+from gram_cnn import formats, linking, scoring
+from gram_cnn.core import concept_ids
+from gram_cnn.core.document import Document, Mention
 from gram_cnn.linking.linker import Linker
 from gram_cnn.scoring.calibration import expected_calibration_error
 from gram_cnn.scoring.concepts import score_concepts, without_concepts

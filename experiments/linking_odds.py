@@ -17,8 +17,8 @@ import numpy as np
 from scipy import optimize, sparse
 
 from experiments import download, running
-from gram_cnn import concept_ids
-from gram_cnn.document import Document, Mention
+from gram_cnn.core import concept_ids
+from gram_cnn.core.document import Document, Mention
 from gram_cnn.linking import odds, organisms, standard
 from gram_cnn.linking.concept import Concept, kind_of
 from gram_cnn.linking.evidence import Evidence, Features

@@ -14,7 +14,7 @@ import gram_cnn
 from experiments import download, running
 from experiments.recipe import collection
 from gram_cnn import formats, scoring
-from gram_cnn.document import Document
+from gram_cnn.core.document import Document
 from gram_cnn.tagging.tagger import Tagger
 from gram_cnn.text.types import only_types, select_types, types_in
 

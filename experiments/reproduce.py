@@ -8,8 +8,9 @@ import h5py
 from absl import flags
 
 from experiments import corpora, download, running
-from gram_cnn import GramCnnError, model_folder
+from gram_cnn import GramCnnError
 from gram_cnn.files.checksums import checksum
+from gram_cnn.models import model_folder
 
 CORPUS = flags.DEFINE_enum("corpus", "ncbi", ["ncbi", "bc2gm", "jnlpba"], "Which corpus.")
 VECTORS = flags.DEFINE_string("vectors", None, "Word vectors in any format, for the bundled ones.")

@@ -12,8 +12,9 @@ from typing import Any
 
 from absl import app
 
-from gram_cnn import GramCnnError, model_folder
+from gram_cnn import GramCnnError
 from gram_cnn.files.checksums import checksum
+from gram_cnn.models import model_folder
 from gram_cnn.vectors import store, word_classes
 
 RUNS = Path("runs")

@@ -5,7 +5,7 @@ import itertools
 import re
 
 from gram_cnn import Document, Mention
-from gram_cnn.document import Passage, Sentence
+from gram_cnn.core.document import Passage, Sentence
 
 _GREEK = {"alpha": "α", "beta": "β", "gamma": "γ", "delta": "δ", "kappa": "κ", "epsilon": "ε"}
 _PRINTED = _GREEK | {"fi": "ﬁ", "fl": "ﬂ", "-": "\u2011", "'": "’", '"': "”", " ": "\u00a0"}

@@ -10,8 +10,8 @@ import importlib
 from typing import TYPE_CHECKING
 
 from gram_cnn.api import evaluate, export, load, to_frame, train
-from gram_cnn.document import Document, Mention
-from gram_cnn.errors import GramCnnError
+from gram_cnn.core.document import Document, Mention
+from gram_cnn.core.errors import GramCnnError
 
 __all__ = [
     "Document",

@@ -1,4 +1,4 @@
-from gram_cnn.cli import main
+from gram_cnn.commands.cli import main
 
 if __name__ == "__main__":
     main()

@@ -6,13 +6,13 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from gram_cnn.document import Document
-from gram_cnn.errors import GramCnnError, UsageError, option
+from gram_cnn.core.document import Document
+from gram_cnn.core.errors import GramCnnError, UsageError, option
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from gram_cnn.evaluation import Evaluation
+    from gram_cnn.jobs.evaluation import Evaluation
     from gram_cnn.tagging.tagger import Tagger
 
 _Path = str | os.PathLike[str]
@@ -28,6 +28,17 @@ _MENTION_COLUMNS = {
     "concept_name": "object",
     "concept_score": "float64",
 }
+
+
+def _highlighted(document: Document) -> str:
+    from gram_cnn.display.html import render_document
+
+    return render_document(document)
+
+
+# A notebook shows a document through this method. It is added here so that the data model need not
+# know the display.
+Document._repr_html_ = _highlighted  # type: ignore[attr-defined]
 
 
 def load(*models: _Path, min_confidence: float = 0.0) -> "Tagger":
@@ -66,7 +77,7 @@ def evaluate(gold: _Corpus, predicted: _Corpus | None = None, **flags: Any) -> "
     Returns:
         The scores, such as `.f1` and `.by_type`. Its `.notes` are also issued as warnings.
     """
-    from gram_cnn.evaluation import Evaluator
+    from gram_cnn.jobs.evaluation import Evaluator
 
     result = Evaluator(gold=gold, predicted=predicted, **flags).run()
     for note in result.notes:
@@ -81,9 +92,9 @@ def export(model: _Path | None = None, output: _Path | None = None) -> None:
         model: A bundled name or a model folder. By default `biomedical`.
         output: The folder to make. It must be absent or empty.
     """
-    from gram_cnn import model_folder
     from gram_cnn.files import atomic
     from gram_cnn.jobs.guard import protect
+    from gram_cnn.models import model_folder
 
     if not output:
         raise UsageError(f"Name the folder to make with {option('output')}.")

@@ -27,10 +27,9 @@ EXAMPLES = {
     if (blocks := re.findall(r"(?ms)^```python\n(.*?)^```", page.read_text("utf-8")))
 }
 UPWARD = {  # The exceptions that docs/architecture.md gives.
-    ("document", "display"),
-    ("formats.html_view", "display"),
-    ("formats.terminal_view", "display"),
-    ("formats.conll", "text"),
+    ("formats.views.html", "display"),
+    ("formats.views.terminal", "display"),
+    ("formats.corpora.conll", "text"),
 }
 load_once = functools.cache(gram_cnn.load)
 
@@ -38,7 +37,7 @@ load_once = functools.cache(gram_cnn.load)
 @pytest.fixture
 def workplace(cache, tmp_path, monkeypatch):  # noqa: F811
     """A working folder with the files that the examples speak of."""
-    importlib.import_module("gram_cnn.spacy_component")  # As its entry point would.
+    importlib.import_module("gram_cnn.spacy.component")  # As its entry point would.
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(gram_cnn, "load", load_once)
     genes = select_types(synthetic.corpus(12), ["Gene"])

@@ -11,10 +11,11 @@ from typing import Any
 import numpy as np
 from absl import flags
 
-from gram_cnn import formats, runtime
+from gram_cnn import formats
 from gram_cnn.commands import train  # noqa: F401  Defines the flags.
-from gram_cnn.config import TrainingConfig
-from gram_cnn.model_folder import Model
+from gram_cnn.models.config import TrainingConfig
+from gram_cnn.models.model_folder import Model
+from gram_cnn.process import runtime
 from gram_cnn.text import batches, tokens
 from gram_cnn.training import building, settings
 from gram_cnn.vectors import store

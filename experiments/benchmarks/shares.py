@@ -13,7 +13,9 @@ from typing import Any
 from experiments import corpora, running
 from experiments.benchmarks import released
 from experiments.benchmarks.measuring import abstracts, write_words
-from gram_cnn import Document, formats, model_folder, runtime
+from gram_cnn import Document, formats
+from gram_cnn.models import model_folder
+from gram_cnn.process import runtime
 from gram_cnn.tagging import mentions
 from gram_cnn.tagging.preparation import prepare
 from gram_cnn.tagging.tagger import find_spans

@@ -21,7 +21,8 @@ from experiments.benchmarks.measuring import (
     tag_command,
     write_words,
 )
-from gram_cnn import formats, runtime, scoring
+from gram_cnn import formats, scoring
+from gram_cnn.process import runtime
 
 PEERS = flags.DEFINE_string("peers", None, "The Python that has spaCy and PyTorch.", required=True)
 WORDS = flags.DEFINE_integer("words", 8_000_000, "Words to tag, if the text has that many.")

@@ -9,7 +9,7 @@ import numpy as np
 
 from experiments import corpora, download, running
 from experiments.benchmarks import released
-from gram_cnn import runtime
+from gram_cnn.process import runtime
 from gram_cnn.training.corpora import Corpus
 from gram_cnn.training.data import Examples
 

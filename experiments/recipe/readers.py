@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from gram_cnn import Document, Mention, formats
-from gram_cnn.document import moved
+from gram_cnn.core.document import moved
 
 
 def usual(path: Path) -> Iterator[Document]:

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from experiments import corpora, download, running
 from experiments.recipe import collection, curriculum, names, teaching, templates
-from gram_cnn import Document, formats, model_folder
+from gram_cnn import Document, formats
 from gram_cnn.files import atomic
+from gram_cnn.models import model_folder
 from gram_cnn.text.types import only_types
 from gram_cnn.vectors import store
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from experiments.recipe import collection, templates
 from gram_cnn import Document, Mention
-from gram_cnn.config import TextConfig
+from gram_cnn.models.config import TextConfig
 from gram_cnn.text.tagset import TagSet, allowed_transitions
 from gram_cnn.text.tokens import tokenize
 

@@ -11,7 +11,7 @@ import torch
 
 from experiments.recipe import names as vocabulary
 from gram_cnn import Document
-from gram_cnn.config import TextConfig
+from gram_cnn.models.config import TextConfig
 from gram_cnn.text.tokens import tokenize
 from gram_cnn.vectors.store import Vectors
 

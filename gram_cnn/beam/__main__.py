@@ -4,7 +4,7 @@ import argparse
 import importlib.util
 import sys
 
-from gram_cnn.errors import GramCnnError, speak_of_flags
+from gram_cnn.core.errors import GramCnnError, speak_of_flags
 
 
 def main() -> int | str:

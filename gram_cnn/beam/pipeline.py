@@ -13,13 +13,13 @@ from absl import flags
 from apache_beam.io.filesystem import BeamIOError
 from apache_beam.options.pipeline_options import PipelineOptions, StandardOptions
 
-from gram_cnn import model_folder
 from gram_cnn.beam import storage
 from gram_cnn.beam.transforms import METRICS, Link, ReadDocuments, Tag, WriteDocuments
 from gram_cnn.commands import input_flags, link_flags, model_flags
-from gram_cnn.errors import GramCnnError
+from gram_cnn.core.errors import GramCnnError
 from gram_cnn.files import drafts
 from gram_cnn.jobs.guard import protect
+from gram_cnn.models import model_folder
 
 # Beam's own default downloads a program. This runner is all Python.
 _LOCAL_RUNNER = "apache_beam.runners.portability.fn_api_runner.FnApiRunner"

@@ -12,7 +12,7 @@ from apache_beam.io.filesystem import CompressionTypes
 from apache_beam.io.filesystems import FileSystems
 
 from gram_cnn.files import drafts
-from gram_cnn.formats import companions
+from gram_cnn.formats.machinery import companions
 
 
 def is_remote(path: str) -> bool:

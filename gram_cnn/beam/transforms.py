@@ -20,12 +20,13 @@ from apache_beam.io import fileio
 import gram_cnn
 from gram_cnn import linking
 from gram_cnn.beam import storage
-from gram_cnn.document import Document
-from gram_cnn.errors import InputError
+from gram_cnn.core.document import Document
+from gram_cnn.core.errors import InputError
 from gram_cnn.files import drafts
-from gram_cnn.formats import Report, jsonl
+from gram_cnn.formats import Report
+from gram_cnn.formats.machinery.source import Options
 from gram_cnn.formats.reading import InputFile, read_file
-from gram_cnn.formats.source import Options
+from gram_cnn.formats.texts import jsonl
 
 if TYPE_CHECKING:
     from gram_cnn.linking.linker import Linker

@@ -7,7 +7,8 @@ import sys
 from pathlib import Path
 
 import gram_cnn
-from gram_cnn import formats, runtime
+from gram_cnn import formats
+from gram_cnn.process import runtime
 
 EXAMPLES = Path(gram_cnn.__file__).parent / "bundled" / "examples.jsonl"
 

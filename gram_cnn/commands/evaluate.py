@@ -10,10 +10,11 @@ import sys
 import orjson
 from absl import flags
 
-from gram_cnn import formats, runtime
+from gram_cnn import formats
 from gram_cnn.commands import input_flags, link_flags, model_flags, type_flags
-from gram_cnn.evaluation import Evaluator
+from gram_cnn.jobs.evaluation import Evaluator
 from gram_cnn.jobs.guard import protect
+from gram_cnn.process import runtime
 from gram_cnn.scoring import SCORERS
 
 GOLD = flags.DEFINE_string("gold", None, "File or folder of gold mentions.")

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from absl import flags
 
 import gram_cnn
-from gram_cnn import runtime
+from gram_cnn.process import runtime
 
 if TYPE_CHECKING:
     from gram_cnn.tagging.tagger import Tagger
@@ -22,7 +22,7 @@ MIN_CONFIDENCE = flags.DEFINE_float(
 
 def names() -> list[str]:
     """Returns the models that the flags name."""
-    from gram_cnn import model_folder
+    from gram_cnn.models import model_folder
 
     if MODEL.value == []:  # Most likely an unset shell variable.
         raise flags.Error("--model is empty; expected a bundled name or a folder.")

@@ -9,7 +9,7 @@ import sys
 from absl import flags
 
 from gram_cnn.commands import link_flags, model_flags
-from gram_cnn.errors import GramCnnError
+from gram_cnn.core.errors import GramCnnError
 
 HOST = flags.DEFINE_string(
     "host", "127.0.0.1", "Address to listen on. Anyone who can reach it can use the server."

@@ -9,12 +9,12 @@ import sys
 from collections.abc import Iterator
 
 from gram_cnn.commands import link_flags, model_flags, output_flags
-from gram_cnn.document import Document
+from gram_cnn.core.document import Document
 
 
 def main(arguments: list[str]) -> int:
     """Tags the inputs."""
-    from gram_cnn import model_folder
+    from gram_cnn.models import model_folder
 
     manifests = [model_folder.locate(name) / model_folder.MANIFEST for name in model_flags.names()]
     load_tagger = functools.cache(model_flags.load_tagger)

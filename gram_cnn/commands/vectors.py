@@ -10,7 +10,7 @@ from pathlib import Path
 
 from absl import flags
 
-from gram_cnn import runtime
+from gram_cnn.process import runtime
 
 OUTPUT = flags.DEFINE_string("output", None, "The HDF5 file to write.")
 OVERWRITE = flags.DEFINE_bool("overwrite", False, "Replace --output if it exists.")
@@ -29,7 +29,7 @@ def main(arguments: list[str]) -> None:
     """Trains or imports."""
     import dataclasses
 
-    from gram_cnn.errors import GramCnnError
+    from gram_cnn.core.errors import GramCnnError
     from gram_cnn.jobs.guard import protect
     from gram_cnn.vectors import importing, store, training
 

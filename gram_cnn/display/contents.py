@@ -6,9 +6,9 @@ import itertools
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from gram_cnn import references
+from gram_cnn.core import references
+from gram_cnn.core.document import Document
 from gram_cnn.display import layout, markup
-from gram_cnn.document import Document
 
 # Documents and mentions together. A page with more is past what a browser shows with ease.
 MOST_ENTRIES = 200_000

@@ -5,10 +5,10 @@ import html
 from collections.abc import Collection, Iterable, Mapping
 from typing import TextIO
 
-from gram_cnn import references
+from gram_cnn.core import references
+from gram_cnn.core.document import Document, Mention
 from gram_cnn.display import layout, markup
 from gram_cnn.display.contents import Contents, Stop
-from gram_cnn.document import Document, Mention
 
 _JUMPS = '<nav class="jumps"><a href="#concepts">Concepts</a> <a href="#documents">Documents</a>'
 

@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from gram_cnn.document import Document, Mention
+from gram_cnn.core.document import Document, Mention
 
 # Fills for black text, all in the cube of a 256-colour terminal. The six usual ones stay apart
 # under simulated protanopia, deuteranopia and tritanopia.

@@ -7,7 +7,7 @@ import html
 from collections.abc import Sequence
 from importlib import resources
 
-from gram_cnn import references
+from gram_cnn.core import references
 from gram_cnn.display import layout
 
 PAGE_END = "</body>\n</html>\n"

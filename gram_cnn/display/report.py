@@ -5,9 +5,9 @@ import dataclasses
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TextIO
 
-from gram_cnn import references
+from gram_cnn.core import references
+from gram_cnn.core.document import Document, Mention, Span
 from gram_cnn.display import html, layout, markup, scores
-from gram_cnn.document import Document, Mention, Span
 from gram_cnn.scoring.analysis import KINDS, Mistake
 from gram_cnn.scoring.matching import Match
 from gram_cnn.scoring.summary import Summary

@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterable, Iterator
 from typing import TextIO
 
+from gram_cnn.core.document import Document
 from gram_cnn.display import layout
-from gram_cnn.document import Document
 
 _BOLD, _DIM, _RESET = "\x1b[1m", "\x1b[2m", "\x1b[0m"
 _CUBE_LEVELS = (0x00, 0x5F, 0x87, 0xAF, 0xD7, 0xFF)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import PurePosixPath
 from typing import IO, Any, NamedTuple
 
-from gram_cnn.errors import InputError
+from gram_cnn.core.errors import InputError
 from gram_cnn.files.compression import damaged
 
 

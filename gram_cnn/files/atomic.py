@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import IO, TextIO
 
-from gram_cnn.errors import GramCnnError
+from gram_cnn.core.errors import GramCnnError
 from gram_cnn.files import compression, drafts
 
 Settle = Callable[[Path], Path]

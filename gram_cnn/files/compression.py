@@ -9,7 +9,7 @@ from typing import IO, Any, TypeVar
 
 from xopen import xopen
 
-from gram_cnn.errors import GramCnnError, InputError
+from gram_cnn.core.errors import GramCnnError, InputError
 
 SUFFIXES = (".gz", ".xz", ".bz2", ".zst")
 _Path = TypeVar("_Path", bound=PurePath)

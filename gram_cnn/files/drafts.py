@@ -13,7 +13,7 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from gram_cnn.errors import GramCnnError
+from gram_cnn.core.errors import GramCnnError
 from gram_cnn.files import locks
 
 _NAME = re.compile(r"\.partial-(?P<output>[a-z0-9_]{8})(-(?P<machine>[a-f0-9]{8}))?")

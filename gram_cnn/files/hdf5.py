@@ -8,7 +8,7 @@ from typing import IO, Any
 
 import h5py
 
-from gram_cnn.errors import InputError
+from gram_cnn.core.errors import InputError
 from gram_cnn.files import atomic
 
 

@@ -6,14 +6,15 @@ from collections.abc import Callable, Container, Iterator, Sequence
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
-from gram_cnn.document import Document
-from gram_cnn.errors import InputError
+from gram_cnn.core.document import Document
+from gram_cnn.core.errors import InputError
 from gram_cnn.files.compression import unzipped
-from gram_cnn.formats import archive, folders, foreign, sections
-from gram_cnn.formats.detect import detect
-from gram_cnn.formats.registry import READABLE, require
-from gram_cnn.formats.report import UNANNOTATED, Report
-from gram_cnn.formats.source import Options, Source, opened, printable
+from gram_cnn.formats.literature import sections
+from gram_cnn.formats.machinery import archive, folders, foreign
+from gram_cnn.formats.machinery.detect import detect
+from gram_cnn.formats.machinery.registry import READABLE, require
+from gram_cnn.formats.machinery.report import UNANNOTATED, Report
+from gram_cnn.formats.machinery.source import Options, Source, opened, printable
 
 _MAX_NESTING = 3
 

@@ -4,12 +4,12 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from gram_cnn.document import Document
-from gram_cnn.errors import GramCnnError
+from gram_cnn.core.document import Document
+from gram_cnn.core.errors import GramCnnError
 from gram_cnn.files import atomic
 from gram_cnn.files.compression import extension, unzipped
-from gram_cnn.formats.registry import WRITABLE, by_extension, require
-from gram_cnn.formats.report import Report, counting_losses
+from gram_cnn.formats.machinery.registry import WRITABLE, by_extension, require
+from gram_cnn.formats.machinery.report import Report, counting_losses
 
 
 def is_folder(path: str | os.PathLike[str]) -> bool:
@@ -29,7 +29,7 @@ def _write_bc2gm(
     """Writes the mentions, and the sentences beside them unless the same are there already."""
     import filecmp
 
-    from gram_cnn.formats import bc2gm
+    from gram_cnn.formats.corpora import bc2gm
 
     if extension(path) == ".in":
         raise GramCnnError(f"{path}: name the .eval file; the .in file is written beside it.")

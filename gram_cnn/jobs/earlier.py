@@ -6,10 +6,10 @@ import itertools
 import os
 from pathlib import Path
 
-from gram_cnn.errors import GramCnnError, option
+from gram_cnn.core.errors import GramCnnError, option
 from gram_cnn.files.compression import unzipped
+from gram_cnn.formats.machinery.registry import READABLE
 from gram_cnn.formats.reading import read
-from gram_cnn.formats.registry import READABLE
 
 
 def _documents(path: Path, format: str) -> collections.Counter[int]:

@@ -6,10 +6,10 @@ import stat
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from gram_cnn.errors import GramCnnError, InputError, option
-from gram_cnn.formats.companions import with_companions
+from gram_cnn.core.errors import GramCnnError, InputError, option
+from gram_cnn.formats.machinery.companions import with_companions
+from gram_cnn.formats.machinery.report import Report
 from gram_cnn.formats.reading import list_files
-from gram_cnn.formats.report import Report
 
 _MANIFEST = "model.json"
 _TRAINING_RECORDS = ("checkpoint.h5", "metrics.jsonl", "learning-curve.png")
@@ -38,7 +38,7 @@ def _is_of_a_model(path: Path) -> bool:
         return True
     if not ((path.parent / _MANIFEST).is_file() and (path.parent / "weights.h5").is_file()):
         return False
-    from gram_cnn import model_folder  # Here, because it imports NumPy.
+    from gram_cnn.models import model_folder
 
     return path.name.lower() in (*model_folder.FILES, *_TRAINING_RECORDS)
 

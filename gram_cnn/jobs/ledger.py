@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from gram_cnn.files import locks
 from gram_cnn.files.checksums import checksum
-from gram_cnn.formats.companions import with_companions
+from gram_cnn.formats.machinery.companions import with_companions
 from gram_cnn.formats.reading import InputFile
 
 NAME = ".gram-cnn-ledger"

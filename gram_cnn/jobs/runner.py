@@ -11,15 +11,15 @@ from pathlib import Path
 from typing import Any
 
 from gram_cnn import __version__
-from gram_cnn.document import Document
-from gram_cnn.errors import GramCnnError, InputError, UsageError, option
+from gram_cnn.core.document import Document
+from gram_cnn.core.errors import GramCnnError, InputError, UsageError, option
 from gram_cnn.files import atomic
 from gram_cnn.files.checksums import checksum
-from gram_cnn.formats.companions import with_companions
+from gram_cnn.formats.machinery.companions import with_companions
+from gram_cnn.formats.machinery.registry import WRITABLE, by_extension, require
+from gram_cnn.formats.machinery.report import Report
+from gram_cnn.formats.machinery.source import Options
 from gram_cnn.formats.reading import InputFile, list_files, read_file
-from gram_cnn.formats.registry import WRITABLE, by_extension, require
-from gram_cnn.formats.report import Report
-from gram_cnn.formats.source import Options
 from gram_cnn.formats.writing import is_file_per_document, is_folder, write
 from gram_cnn.jobs import earlier, guard
 from gram_cnn.jobs.ledger import Ledger, place

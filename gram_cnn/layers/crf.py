@@ -7,7 +7,7 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from gram_cnn.errors import GramCnnError
+from gram_cnn.core.errors import GramCnnError
 from gram_cnn.layers import chain
 from gram_cnn.layers.packing import reaches, sentence_numbers
 from gram_cnn.text.tagset import allowed_transitions, continuations

@@ -12,8 +12,8 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from gram_cnn.document import Document
-from gram_cnn.errors import GramCnnError, UsageError, option
+from gram_cnn.core.document import Document
+from gram_cnn.core.errors import GramCnnError, UsageError, option
 from gram_cnn.text.types import list_types, named
 
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ import bisect
 import itertools
 import re
 
-from gram_cnn.document import Span
+from gram_cnn.core.document import Span
 from gram_cnn.text.folding import fold
 
 # How far before its bracket a long form may start, in characters. It keeps the time linear.

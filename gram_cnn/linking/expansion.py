@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from gram_cnn.document import Document, Mention
+from gram_cnn.core.document import Document, Mention
 from gram_cnn.linking.abbreviations import definitions, stands_for
 
 _WORD = re.compile(r"\w+")

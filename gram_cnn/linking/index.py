@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from gram_cnn import concept_ids
+from gram_cnn.core import concept_ids
 from gram_cnn.linking import thesaurus
 from gram_cnn.linking.concept import Concept
 from gram_cnn.linking.names import Words, keys_of, plain, words_of

@@ -9,9 +9,9 @@ import sys
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
-from gram_cnn import concept_ids
-from gram_cnn.document import Document, Mention
-from gram_cnn.errors import GramCnnError
+from gram_cnn.core import concept_ids
+from gram_cnn.core.document import Document, Mention
+from gram_cnn.core.errors import GramCnnError
 from gram_cnn.linking import Choice, standard
 from gram_cnn.linking.concept import Concept, kind_of
 from gram_cnn.linking.expansion import long_forms

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from gram_cnn.document import Document, Mention
+from gram_cnn.core.document import Document, Mention
 from gram_cnn.linking import organisms
 from gram_cnn.linking.abbreviations import could_stand_for
 from gram_cnn.linking.evidence import Evidence

@@ -6,7 +6,7 @@ import re
 import string
 from collections.abc import Mapping
 
-from gram_cnn.document import Document, Mention
+from gram_cnn.core.document import Document, Mention
 
 Cues = tuple[str, ...]
 

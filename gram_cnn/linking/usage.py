@@ -3,8 +3,8 @@
 import dataclasses
 from collections.abc import Iterable
 
-from gram_cnn import concept_ids
-from gram_cnn.document import Document
+from gram_cnn.core import concept_ids
+from gram_cnn.core.document import Document
 from gram_cnn.linking.concept import kind_of
 from gram_cnn.linking.expansion import expand, long_forms
 from gram_cnn.linking.index import Index

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from gram_cnn.errors import InputError
+from gram_cnn.core.errors import InputError
 from gram_cnn.files.compression import opened
 from gram_cnn.linking.concept import Concept
 from gram_cnn.linking.table import HEAD_LINES, Lines, listed, read_table

@@ -1,5 +1,5 @@
 """The TensorFlow graph from token strings to tags, shared by training, tagging and export."""
 
-from gram_cnn.runtime import start_tensorflow
+from gram_cnn.process.runtime import start_tensorflow
 
 start_tensorflow()

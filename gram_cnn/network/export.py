@@ -5,7 +5,7 @@ from pathlib import Path
 import tensorflow as tf
 
 from gram_cnn.files import atomic
-from gram_cnn.model_folder import Model
+from gram_cnn.models.model_folder import Model
 from gram_cnn.network.agreement import FREE, INSIDE, agree
 from gram_cnn.network.long_forms import long_forms
 from gram_cnn.network.predictor import Predictor

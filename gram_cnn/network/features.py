@@ -5,7 +5,7 @@ from typing import Any
 import tensorflow as tf
 
 from gram_cnn.layers.packing import rounded_up
-from gram_cnn.model_folder import Model
+from gram_cnn.models.model_folder import Model
 from gram_cnn.network.lexicon import MARKS, Lexicon
 from gram_cnn.network.lookup import ClassTable, index_table, vector_table
 

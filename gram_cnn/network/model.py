@@ -7,11 +7,11 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from gram_cnn.errors import GramCnnError
+from gram_cnn.core.errors import GramCnnError
 from gram_cnn.layers import CRF, CharConv, GramConv
 from gram_cnn.layers.char_conv import embedding_initializer
 from gram_cnn.layers.packing import reaches, rounded
-from gram_cnn.model_folder import Model
+from gram_cnn.models.model_folder import Model
 from gram_cnn.network.bilstm import BiLstm
 from gram_cnn.network.features import Features
 from gram_cnn.network.lexicon import MARKS

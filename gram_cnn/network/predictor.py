@@ -8,12 +8,12 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from gram_cnn import forks
 from gram_cnn.layers.packing import in_lanes, lanes_of, rounded_up
-from gram_cnn.model_folder import Model
+from gram_cnn.models.model_folder import Model
 from gram_cnn.network.features import Features, Featuriser, batch_spec
 from gram_cnn.network.model import Dropout, GramCnn
 from gram_cnn.network.word_cache import WordCache
+from gram_cnn.process import forks
 
 _BLOCK = 1024  # Tokens scored at a time, so that the layers work within the processor's cache.
 _NUMBERS = tf.TensorSpec([None], tf.int32)

@@ -4,7 +4,7 @@ import collections
 import dataclasses
 from collections.abc import Iterator
 
-from gram_cnn.document import Document, Mention, Span
+from gram_cnn.core.document import Document, Mention, Span
 from gram_cnn.scoring.matching import Match, overlaps
 from gram_cnn.scoring.scorers import Scores
 

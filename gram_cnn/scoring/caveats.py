@@ -3,7 +3,7 @@
 import collections
 from collections.abc import Iterator
 
-from gram_cnn.errors import option
+from gram_cnn.core.errors import option
 from gram_cnn.scoring.scorers import Scores
 from gram_cnn.text.types import list_types
 

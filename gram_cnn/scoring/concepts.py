@@ -3,8 +3,8 @@
 import dataclasses
 from collections.abc import Iterable
 
-from gram_cnn import concept_ids
-from gram_cnn.document import Document
+from gram_cnn.core import concept_ids
+from gram_cnn.core.document import Document
 from gram_cnn.scoring.analysis import Mistake
 from gram_cnn.scoring.counts import Counts
 from gram_cnn.scoring.scorers import Scores

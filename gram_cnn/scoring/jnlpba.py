@@ -8,9 +8,9 @@ import collections
 import dataclasses
 from collections.abc import Sequence
 
-from gram_cnn import schemes
-from gram_cnn.document import Document, Mention
-from gram_cnn.errors import GramCnnError
+from gram_cnn.core import schemes
+from gram_cnn.core.document import Document, Mention
+from gram_cnn.core.errors import GramCnnError
 from gram_cnn.scoring.counts import Counts
 from gram_cnn.scoring.matching import Match, distinct, match_exactly
 

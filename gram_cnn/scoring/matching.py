@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Iterable, Iterator, Sequence
 
-from gram_cnn.document import Document, Mention, Span
+from gram_cnn.core.document import Document, Mention, Span
 
 Key = tuple[int, int, tuple[Span, ...], str]
 

@@ -7,8 +7,8 @@ import itertools
 import re
 from collections.abc import Sequence
 
-from gram_cnn.document import Document, Mention, Span
-from gram_cnn.errors import GramCnnError
+from gram_cnn.core.document import Document, Mention, Span
+from gram_cnn.core.errors import GramCnnError
 
 _WORD = re.compile(r"\S+")
 

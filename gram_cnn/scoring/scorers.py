@@ -5,8 +5,8 @@ import dataclasses
 import warnings
 from collections.abc import Iterable
 
-from gram_cnn.document import Document
-from gram_cnn.errors import GramCnnError
+from gram_cnn.core.document import Document
+from gram_cnn.core.errors import GramCnnError
 from gram_cnn.scoring import jnlpba
 from gram_cnn.scoring.counts import Counts
 from gram_cnn.scoring.matching import Match, match_bc2gm, match_exactly, trimmed

@@ -3,7 +3,7 @@
 import dataclasses
 from typing import Any
 
-from gram_cnn.document import Mention
+from gram_cnn.core.document import Mention
 from gram_cnn.scoring import analysis, calibration, uncertainty
 from gram_cnn.scoring.concepts import ConceptScores
 from gram_cnn.scoring.scorers import Scores

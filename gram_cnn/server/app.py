@@ -14,10 +14,10 @@ from fastapi.responses import HTMLResponse
 from fastapi_offline import FastAPIOffline
 
 from gram_cnn import __version__
+from gram_cnn.core.document import Document
+from gram_cnn.core.errors import GramCnnError
 from gram_cnn.display import html
-from gram_cnn.document import Document
-from gram_cnn.errors import GramCnnError
-from gram_cnn.formats import jsonl
+from gram_cnn.formats.texts import jsonl
 from gram_cnn.server import limits, pages, schemas
 from gram_cnn.server.batching import Answer, Batcher
 from gram_cnn.server.bodies import BodyReader

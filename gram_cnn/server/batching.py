@@ -10,7 +10,7 @@ import threading
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
-from gram_cnn.document import Document
+from gram_cnn.core.document import Document
 
 Annotate = Callable[[Iterable[Document], threading.Event], Iterable[Document]]
 """Yields each document with its mentions. It may end early once the event is set."""

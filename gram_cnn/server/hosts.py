@@ -13,7 +13,7 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from gram_cnn.errors import option
+from gram_cnn.core.errors import option
 
 _HOST = re.compile(r"(?:\[(.+)\]|([^:]+?)\.?)(?::\d*)?")
 

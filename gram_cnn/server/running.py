@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 import uvicorn
 from starlette.types import ASGIApp
 
-from gram_cnn.errors import GramCnnError
+from gram_cnn.core.errors import GramCnnError
 from gram_cnn.server import hosts
 from gram_cnn.server.connections import Connection
 

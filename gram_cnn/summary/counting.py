@@ -12,8 +12,8 @@ from typing import Any
 
 import orjson
 
-from gram_cnn import references
-from gram_cnn.document import Document, Mention
+from gram_cnn.core import references
+from gram_cnn.core.document import Document, Mention
 from gram_cnn.summary import sentences
 
 # A sentence with more concepts is a list. Its pairs would say little, and grow with the square.

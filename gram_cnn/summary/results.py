@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from gram_cnn import formats
+from gram_cnn.core.document import Document
+from gram_cnn.core.errors import GramCnnError, UsageError, option
 from gram_cnn.display import layout
-from gram_cnn.document import Document
-from gram_cnn.errors import GramCnnError, UsageError, option
 from gram_cnn.files import atomic, compression
-from gram_cnn.formats.source import printable
-from gram_cnn.formats.table.writing import safe_cell
+from gram_cnn.formats.machinery.source import printable
+from gram_cnn.formats.tables.writing import safe_cell
 from gram_cnn.jobs.guard import protect
 from gram_cnn.summary import counting, review
 from gram_cnn.summary.store import Concept, Pair, Store

@@ -5,7 +5,7 @@ import dataclasses
 import operator
 from collections.abc import Iterable
 
-from gram_cnn.document import Document, Mention
+from gram_cnn.core.document import Document, Mention
 from gram_cnn.text.splitting import sentence_starts
 
 # Text with no full stops, such as a table, is cut where its mentions lie further apart than this.

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from gram_cnn import references
-from gram_cnn.document import Document
-from gram_cnn.errors import GramCnnError
+from gram_cnn.core import references
+from gram_cnn.core.document import Document
+from gram_cnn.core.errors import GramCnnError
 from gram_cnn.summary import counting
 
 _SENTENCE_MASK = (1 << counting.EXAMPLE_BITS) - 1

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gram_cnn.document import Document, Mention
-from gram_cnn.model_folder import Model
+from gram_cnn.core.document import Document, Mention
+from gram_cnn.models.model_folder import Model
 from gram_cnn.text.tagset import TagSet
 from gram_cnn.text.tokens import Tokens, given_edges
 

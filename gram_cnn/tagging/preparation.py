@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from gram_cnn.document import Document
-from gram_cnn.model_folder import Model
+from gram_cnn.core.document import Document
+from gram_cnn.models.model_folder import Model
 from gram_cnn.text import tokens
 
 

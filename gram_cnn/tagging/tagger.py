@@ -12,11 +12,12 @@ from typing import Any
 
 import numpy as np
 
-from gram_cnn import forks, model_folder, runtime
-from gram_cnn.document import Document, FoundSentence, Sentence
-from gram_cnn.errors import GramCnnError, option
+from gram_cnn.core.document import Document, FoundSentence, Sentence
+from gram_cnn.core.errors import GramCnnError, option
 from gram_cnn.files.checksums import checksum
-from gram_cnn.formats.sections import outside_untagged
+from gram_cnn.formats.literature.sections import outside_untagged
+from gram_cnn.models import model_folder
+from gram_cnn.process import forks, runtime
 from gram_cnn.tagging import mentions
 from gram_cnn.tagging.preparation import prepare
 from gram_cnn.text import batches

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gram_cnn.document import Document
+from gram_cnn.core.document import Document
 from gram_cnn.text.batches import MAX_SENTENCE
 from gram_cnn.text.tagset import TagSet
 from gram_cnn.text.tokens import Tokens

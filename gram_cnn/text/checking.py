@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from gram_cnn.document import Document
-from gram_cnn.errors import GramCnnError, UsageError
+from gram_cnn.core.document import Document
+from gram_cnn.core.errors import GramCnnError, UsageError
 
 
 def checked(name: str, source: Iterable[Document]) -> list[Document]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gram_cnn import schemes
+from gram_cnn.core import schemes
 
 
 def continuations(tags: Sequence[str]) -> np.ndarray:

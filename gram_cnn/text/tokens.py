@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from gram_cnn.config import TextConfig
-from gram_cnn.document import Document, Sentence
+from gram_cnn.core.document import Document, Sentence
+from gram_cnn.models.config import TextConfig
 from gram_cnn.text import layout, splitting
 from gram_cnn.text.folding import fold
 

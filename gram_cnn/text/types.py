@@ -3,8 +3,8 @@
 import dataclasses
 from collections.abc import Collection, Iterable, Mapping
 
-from gram_cnn.document import Document
-from gram_cnn.errors import GramCnnError
+from gram_cnn.core.document import Document
+from gram_cnn.core.errors import GramCnnError
 
 
 def types_in(documents: Iterable[Document]) -> set[str]:

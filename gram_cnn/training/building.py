@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from gram_cnn.config import NetworkConfig, TextConfig
-from gram_cnn.document import Document
-from gram_cnn.errors import UsageError, option
-from gram_cnn.model_folder import Model
+from gram_cnn.core.document import Document
+from gram_cnn.core.errors import UsageError, option
+from gram_cnn.models.config import NetworkConfig, TextConfig
+from gram_cnn.models.model_folder import Model
 from gram_cnn.text.tokens import tokenize
 from gram_cnn.training.settings import applied
 from gram_cnn.training.warm_start import widened

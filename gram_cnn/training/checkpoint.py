@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from gram_cnn.errors import GramCnnError
+from gram_cnn.core.errors import GramCnnError
 from gram_cnn.files import hdf5
 
 NAME = "checkpoint.h5"

@@ -5,10 +5,10 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from gram_cnn import model_folder
-from gram_cnn.errors import GramCnnError, option
+from gram_cnn.core.errors import GramCnnError, option
 from gram_cnn.files import locks
 from gram_cnn.jobs.guard import protect
+from gram_cnn.models import model_folder
 from gram_cnn.training import checkpoint
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from gram_cnn import formats
-from gram_cnn.document import Document
-from gram_cnn.errors import GramCnnError, InputError, RecordError
+from gram_cnn.core.document import Document
+from gram_cnn.core.errors import GramCnnError, InputError, RecordError
 from gram_cnn.formats.reading import list_files
 from gram_cnn.text import types
 from gram_cnn.text.checking import checked

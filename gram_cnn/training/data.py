@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from gram_cnn.document import Document, moved
-from gram_cnn.errors import GramCnnError, option
-from gram_cnn.model_folder import Model
+from gram_cnn.core.document import Document, moved
+from gram_cnn.core.errors import GramCnnError, option
+from gram_cnn.models.model_folder import Model
 from gram_cnn.text import batches, tokens
 from gram_cnn.text.alignment import align
 from gram_cnn.text.tagset import TagSet

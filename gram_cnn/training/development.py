@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from gram_cnn import scoring
-from gram_cnn.document import Document
-from gram_cnn.model_folder import Model
+from gram_cnn.core.document import Document
+from gram_cnn.models.model_folder import Model
 from gram_cnn.network.predictor import Predictor
 from gram_cnn.scoring.calibration import confidence_outcomes
 from gram_cnn.tagging import mentions

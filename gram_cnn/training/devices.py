@@ -6,7 +6,7 @@ from pathlib import Path
 
 import tensorflow as tf
 
-from gram_cnn import runtime
+from gram_cnn.process import runtime
 
 
 def default_strategy() -> tf.distribute.Strategy:

@@ -7,9 +7,9 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from gram_cnn.config import TrainingConfig
 from gram_cnn.layers.packing import in_lanes, lanes_of
-from gram_cnn.model_folder import Model
+from gram_cnn.models.config import TrainingConfig
+from gram_cnn.models.model_folder import Model
 from gram_cnn.network.features import Features, batch_spec
 from gram_cnn.network.model import Dropout, GramCnn
 from gram_cnn.network.predictor import Predictor

@@ -5,7 +5,7 @@ import io
 import re
 from pathlib import Path
 
-from gram_cnn.errors import InputError, option
+from gram_cnn.core.errors import InputError, option
 from gram_cnn.files import compression
 from gram_cnn.text import tokens
 

@@ -1,6 +1,6 @@
 """How long to train, and at what rate."""
 
-from gram_cnn.config import TrainingConfig
+from gram_cnn.models.config import TrainingConfig
 
 _WARM_UP = 0.03
 

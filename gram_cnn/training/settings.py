@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 
 from absl import flags
 
-from gram_cnn.config import NetworkConfig, TextConfig, TrainingConfig
-from gram_cnn.errors import UsageError, option
+from gram_cnn.core.errors import UsageError, option
+from gram_cnn.models.config import NetworkConfig, TextConfig, TrainingConfig
 
 _FOLDER = Path(__file__).parent.parent / "presets"
 PRESETS = sorted(file.stem for file in _FOLDER.glob("*.flags"))

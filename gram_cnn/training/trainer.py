@@ -14,10 +14,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from tqdm import tqdm
 
-from gram_cnn import model_folder, runtime
-from gram_cnn.config import TrainingConfig
-from gram_cnn.errors import GramCnnError, option
-from gram_cnn.model_folder import Model
+from gram_cnn.core.errors import GramCnnError, option
+from gram_cnn.models import model_folder
+from gram_cnn.models.config import TrainingConfig
+from gram_cnn.models.model_folder import Model
+from gram_cnn.process import runtime
 from gram_cnn.text.types import list_types
 from gram_cnn.training import checkpoint, claims, data, interrupts, schedule, warm_start
 from gram_cnn.training.corpora import Corpus, documents_in, types_of

@@ -10,8 +10,8 @@ from collections.abc import Collection
 
 import numpy as np
 
-from gram_cnn.config import NetworkConfig
-from gram_cnn.model_folder import Model
+from gram_cnn.models.config import NetworkConfig
+from gram_cnn.models.model_folder import Model
 from gram_cnn.training.data import tags_of
 
 Weights = dict[str, np.ndarray]

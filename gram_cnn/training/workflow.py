@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any
 
-from gram_cnn import model_folder
-from gram_cnn.config import NetworkConfig, TextConfig, TrainingConfig
-from gram_cnn.errors import GramCnnError, UsageError, option
+from gram_cnn.core.errors import GramCnnError, UsageError, option
+from gram_cnn.models import model_folder
+from gram_cnn.models.config import NetworkConfig, TextConfig, TrainingConfig
 from gram_cnn.text import types
 from gram_cnn.training import building, claims, corpora, lexicons, trainer
 from gram_cnn.training import settings as configs

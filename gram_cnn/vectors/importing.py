@@ -9,7 +9,7 @@ from typing import IO
 
 import numpy as np
 
-from gram_cnn.errors import InputError
+from gram_cnn.core.errors import InputError
 from gram_cnn.files import compression
 from gram_cnn.vectors import store
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from gram_cnn.errors import GramCnnError
+from gram_cnn.core.errors import GramCnnError
 from gram_cnn.files import hdf5
 
 FORMAT_VERSION = 1

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from gram_cnn.errors import GramCnnError, InputError
+from gram_cnn.core.errors import GramCnnError, InputError
 from gram_cnn.files import compression
 from gram_cnn.text import tokens
 

@@ -8,8 +8,8 @@ import lxml.html
 import pytest
 
 from gram_cnn import Document, Mention
+from gram_cnn.core.document import Passage
 from gram_cnn.display import contents, html, layout, terminal
-from gram_cnn.document import Passage
 
 TEXT = "BRCA1 breast cancer risk"
 NESTED = Document(

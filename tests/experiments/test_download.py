@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from experiments import download
-from gram_cnn.errors import GramCnnError
+from gram_cnn.core.errors import GramCnnError
 from gram_cnn.files import downloads
 
 FILES = {"train/a.txt": b"first", "b.txt": b"second", "LICENSE": b"free"}

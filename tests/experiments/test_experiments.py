@@ -11,7 +11,7 @@ from experiments import corpora, download, running
 from experiments.recipe import collection, curriculum, names, teaching, templates
 from experiments.unlabelled import HeldOut
 from gram_cnn import Document, Mention
-from gram_cnn.config import TextConfig
+from gram_cnn.models.config import TextConfig
 from gram_cnn.text.alignment import align
 from gram_cnn.text.tagset import TagSet
 from gram_cnn.text.tokens import tokenize

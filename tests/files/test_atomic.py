@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from gram_cnn import formats
-from gram_cnn.document import Document
-from gram_cnn.errors import GramCnnError
+from gram_cnn.core.document import Document
+from gram_cnn.core.errors import GramCnnError
 from gram_cnn.files import atomic, drafts, locks
 
 

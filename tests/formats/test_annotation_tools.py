@@ -5,8 +5,8 @@ import json
 import pytest
 
 from gram_cnn import Document, Mention, formats
-from gram_cnn.document import Passage
-from gram_cnn.errors import InputError
+from gram_cnn.core.document import Passage
+from gram_cnn.core.errors import InputError
 
 TEXT = "He has gout."
 SPAN = {"start": 7, "end": 11}

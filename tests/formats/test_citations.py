@@ -2,7 +2,7 @@
 
 import pytest
 
-from gram_cnn.errors import InputError, RecordError
+from gram_cnn.core.errors import InputError, RecordError
 
 MEDLINE = """PMID- 1
 DP  - 2006 Jan 10

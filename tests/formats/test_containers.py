@@ -12,8 +12,8 @@ import zipfile
 import pytest
 
 from gram_cnn import formats
-from gram_cnn.errors import InputError
-from gram_cnn.formats import source
+from gram_cnn.core.errors import InputError
+from gram_cnn.formats.machinery import source
 
 BIOC = json.dumps({"id": "7", "passages": [{"offset": 0, "text": "Gout."}]})
 JATS = "<article><body><p>Flu.</p></body></article>"

@@ -6,8 +6,9 @@ import json
 import pytest
 
 from gram_cnn import formats
-from gram_cnn.errors import InputError, RecordError
-from gram_cnn.formats import bc2gm, json_scanner, xml_records
+from gram_cnn.core.errors import InputError, RecordError
+from gram_cnn.formats.corpora import bc2gm
+from gram_cnn.formats.machinery import json_scanner, xml_records
 
 PUBTATOR = "7|t|Gout.\n7|a|Aspirin helps.\n7\t6\t13\tAspirin\tChemical\tD1\n7\tCID\tD1\tD2\n\n"
 ANNOTATION = (

@@ -10,8 +10,8 @@ import pytest
 from bioc import biocjson, biocxml
 
 from gram_cnn import Document, GramCnnError, Mention, formats
-from gram_cnn.document import Passage
-from gram_cnn.errors import InputError
+from gram_cnn.core.document import Passage
+from gram_cnn.core.errors import InputError
 
 WORDS = ["ABC1", "α-7", "😀", "a|b", "<i>", "&amp;", '"q"', "x\u00a0y", "#", "e\u0301", "\u2028z"]
 NAMES = {

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from gram_cnn import formats
-from gram_cnn.errors import InputError, UsageError
+from gram_cnn.core.errors import InputError, UsageError
 
 JATS = """<article xmlns:xlink="http://www.w3.org/1999/xlink"><front>
 <journal-meta><journal-title-group><journal-title>Gut</journal-title></journal-title-group>

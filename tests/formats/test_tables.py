@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 
 from gram_cnn import formats
-from gram_cnn.errors import InputError
+from gram_cnn.core.errors import InputError
 
 ROWS = [
     ["PMID", "Title", "Abstract", "Publication Year", "Group"],

@@ -10,12 +10,13 @@ import sys
 
 import pytest
 
-from gram_cnn import formats, model_folder
-from gram_cnn.errors import GramCnnError
+from gram_cnn import formats
+from gram_cnn.core.errors import GramCnnError
 from gram_cnn.jobs import ledger
 from gram_cnn.jobs.guard import protect
 from gram_cnn.jobs.runner import Job
 from gram_cnn.linking import standard
+from gram_cnn.models import model_folder
 
 SKIPPED = "files done by an earlier run, skipped"
 posix = pytest.mark.skipif(os.name != "posix", reason="needs a POSIX shell and links")

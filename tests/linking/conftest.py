@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from gram_cnn.document import Document, Mention
+from gram_cnn.core.document import Document, Mention
 from gram_cnn.linking import standard
 
 

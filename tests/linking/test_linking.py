@@ -5,7 +5,7 @@ import pickle
 import pytest
 
 from gram_cnn import linking
-from gram_cnn.errors import GramCnnError
+from gram_cnn.core.errors import GramCnnError
 
 TERMS = """\
 id\tname\tsynonyms\talt_ids

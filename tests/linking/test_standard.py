@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from gram_cnn import linking
-from gram_cnn.errors import GramCnnError
+from gram_cnn.core.errors import GramCnnError
 from gram_cnn.linking import standard
 
 HUMAN_P53, MOUSE_P53 = "NCBIGene:7157", "NCBIGene:22059"

@@ -2,7 +2,7 @@ import gzip
 
 import pytest
 
-from gram_cnn.errors import InputError
+from gram_cnn.core.errors import InputError
 from gram_cnn.linking.concept import Concept
 from gram_cnn.linking.vocabulary import read_vocabulary
 

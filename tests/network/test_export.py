@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 import gram_cnn
-from gram_cnn import Document, model_folder
+from gram_cnn import Document
+from gram_cnn.models import model_folder
 from gram_cnn.text import tokens
 
 SCRIPT = """

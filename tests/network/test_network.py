@@ -7,8 +7,9 @@ import pytest
 import synthetic
 import tensorflow as tf
 
-from gram_cnn import Document, model_folder
+from gram_cnn import Document
 from gram_cnn.layers.packing import lanes_of, rounded_up
+from gram_cnn.models import model_folder
 from gram_cnn.network import word_cache
 from gram_cnn.network.agreement import FREE, INSIDE, agree
 from gram_cnn.network.features import Featuriser

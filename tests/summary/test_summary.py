@@ -15,7 +15,7 @@ import pytest
 
 import gram_cnn
 from gram_cnn import Document, GramCnnError, Mention, formats
-from gram_cnn.document import Passage, Sentence
+from gram_cnn.core.document import Passage, Sentence
 from gram_cnn.summary import counting, selection, store
 
 TERMS = {

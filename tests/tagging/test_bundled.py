@@ -10,8 +10,9 @@ from experiments import corpora
 from experiments.recipe import collection
 from experiments.recipe.curriculum import recased
 from experiments.typography import printed
-from gram_cnn import formats, model_folder, scoring
+from gram_cnn import formats, scoring
 from gram_cnn.commands.demo import EXAMPLES
+from gram_cnn.models import model_folder
 from gram_cnn.vectors import store
 
 NAMES = ["biomedical", "chemical", "disease", "gene", "jnlpba"]

@@ -10,7 +10,8 @@ import pytest
 from synthetic import spans
 
 import gram_cnn
-from gram_cnn import GramCnnError, model_folder
+from gram_cnn import GramCnnError
+from gram_cnn.models import model_folder
 
 POOL = """
 import multiprocessing, sys

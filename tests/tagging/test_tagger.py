@@ -15,8 +15,9 @@ import synthetic
 from synthetic import spans
 
 import gram_cnn
-from gram_cnn import Document, GramCnnError, Mention, formats, model_folder
-from gram_cnn.document import Passage
+from gram_cnn import Document, GramCnnError, Mention, formats
+from gram_cnn.core.document import Passage
+from gram_cnn.models import model_folder
 from gram_cnn.tagging.mentions import repair_brackets
 from gram_cnn.text import batches
 

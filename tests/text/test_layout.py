@@ -5,7 +5,7 @@ import textwrap
 import pytest
 
 from gram_cnn import Document
-from gram_cnn.config import TextConfig
+from gram_cnn.models.config import TextConfig
 from gram_cnn.text import tokens
 from gram_cnn.vectors import store
 

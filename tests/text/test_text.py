@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from gram_cnn import Document, Mention, formats
-from gram_cnn.config import TextConfig
-from gram_cnn.document import Passage, Sentence
+from gram_cnn.core.document import Passage, Sentence
+from gram_cnn.models.config import TextConfig
 from gram_cnn.text import batches, tokens
 from gram_cnn.text.alignment import align
 from gram_cnn.text.tagset import TagSet

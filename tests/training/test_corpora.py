@@ -8,7 +8,7 @@ import synthetic
 
 import gram_cnn
 from gram_cnn import Document, GramCnnError, Mention, formats
-from gram_cnn.config import NetworkConfig, TextConfig, TrainingConfig
+from gram_cnn.models.config import NetworkConfig, TextConfig, TrainingConfig
 from gram_cnn.text.types import select_types
 from gram_cnn.training import corpora, data, messages, settings
 from gram_cnn.training.corpora import Corpus, Reader

@@ -5,8 +5,9 @@ import dataclasses
 import numpy as np
 import pytest
 
-from gram_cnn import Document, Mention, model_folder
-from gram_cnn.document import Sentence
+from gram_cnn import Document, Mention
+from gram_cnn.core.document import Sentence
+from gram_cnn.models import model_folder
 from gram_cnn.tagging.mentions import Spans
 from gram_cnn.training import development
 from gram_cnn.training.corpora import Corpus

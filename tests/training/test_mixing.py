@@ -9,9 +9,10 @@ import synthetic
 import tensorflow as tf
 
 import gram_cnn
-from gram_cnn import Document, Mention, model_folder
-from gram_cnn.config import TrainingConfig
-from gram_cnn.errors import UsageError
+from gram_cnn import Document, Mention
+from gram_cnn.core.errors import UsageError
+from gram_cnn.models import model_folder
+from gram_cnn.models.config import TrainingConfig
 from gram_cnn.network.model import GramCnn
 from gram_cnn.network.predictor import Predictor
 from gram_cnn.text.types import select_types

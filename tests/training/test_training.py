@@ -16,8 +16,9 @@ import synthetic
 import tensorflow as tf
 
 import gram_cnn
-from gram_cnn import GramCnnError, formats, model_folder
-from gram_cnn.config import TrainingConfig
+from gram_cnn import GramCnnError, formats
+from gram_cnn.models import model_folder
+from gram_cnn.models.config import TrainingConfig
 from gram_cnn.scoring import Scores
 from gram_cnn.training import checkpoint, data, schedule, trainer
 from gram_cnn.training.corpora import Corpus

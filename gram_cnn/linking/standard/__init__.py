@@ -12,9 +12,10 @@ from pathlib import Path
 
 import orjson
 
-from gram_cnn import __version__, concept_ids
-from gram_cnn.document import Document
-from gram_cnn.errors import GramCnnError
+from gram_cnn import __version__
+from gram_cnn.core import concept_ids
+from gram_cnn.core.document import Document
+from gram_cnn.core.errors import GramCnnError
 from gram_cnn.files import atomic, downloads, locks
 from gram_cnn.linking.concept import Concept, kind_of
 from gram_cnn.linking.index import Index

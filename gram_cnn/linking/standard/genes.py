@@ -5,9 +5,9 @@ import math
 import re
 from collections.abc import Iterable, Iterator
 
-from gram_cnn import concept_ids
-from gram_cnn.document import Document
-from gram_cnn.errors import InputError
+from gram_cnn.core import concept_ids
+from gram_cnn.core.document import Document
+from gram_cnn.core.errors import InputError
 from gram_cnn.linking import organisms
 from gram_cnn.linking.concept import Concept, kind_of
 from gram_cnn.linking.names import keys_of, plain, squeezed

@@ -4,8 +4,8 @@ import collections
 import math
 from collections.abc import Iterable, Iterator, Mapping
 
-from gram_cnn import concept_ids
-from gram_cnn.document import Document
+from gram_cnn.core import concept_ids
+from gram_cnn.core.document import Document
 from gram_cnn.linking.concept import Concept, kind_of
 from gram_cnn.linking.names import plain
 

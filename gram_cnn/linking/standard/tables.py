@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import orjson
 
-from gram_cnn.errors import InputError
+from gram_cnn.core.errors import InputError
 from gram_cnn.files.compression import opened
 from gram_cnn.linking.concept import Concept
 from gram_cnn.linking.names import words_of

@@ -1,0 +1,1 @@
+"""The data model, errors and small pure rules that every other package uses."""

@@ -1,0 +1,1 @@
+"""Annotated corpora, and the files of annotation tools."""

@@ -1,0 +1,190 @@
+"""BioCreative II gene mentions: sentences in a .in file, mentions in a .eval file.
+
+An annotation is `id|first last|text`. Its offsets count only the characters that are not white
+space, and include the last one.
+"""
+
+import collections
+import dataclasses
+import filecmp
+import os
+import re
+import string
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple, TextIO
+
+from gram_cnn.core.document import Document, Mention, Sentence
+from gram_cnn.core.errors import InputError
+from gram_cnn.files.compression import extension
+from gram_cnn.formats.corpora.standoff import quoted, squeezed
+from gram_cnn.formats.machinery.companions import namesake, with_companions
+from gram_cnn.formats.machinery.names import UniqueNames
+from gram_cnn.formats.machinery.report import UNANNOTATED, Report, one_cell
+from gram_cnn.formats.machinery.source import BadRecord, Options, Source, opened
+
+TYPE = "Gene"
+ROW = re.compile(r"\s*([^|\s]+)\|\s*(\d{1,18})\s+(\d{1,18})\s*(?:\|(.*))?")
+_SENTENCE = re.compile(r"\s*(\S+)\s?(.*)")
+
+
+class _Row(NamedTuple):
+    line: int
+    first: int
+    last: int
+    stated: str
+
+
+def _rows(source: Source) -> dict[str, list[_Row]]:
+    rows = collections.defaultdict(list)
+    for number, line in source.lines():
+        try:
+            if match := ROW.fullmatch(source.decoded(line, number)):
+                rows[match[1]].append(_Row(number, int(match[2]), int(match[3]), match[4] or ""))
+            elif line.strip():
+                raise BadRecord(f"expected id|first last|text, but found {quoted(line)}.")
+        except BadRecord as fault:
+            source.skip(fault, number)
+    return rows
+
+
+def _sentences(source: Source) -> Iterator[Document]:
+    for number, line in source.lines():
+        source.next_document()
+        try:
+            if match := _SENTENCE.fullmatch(source.decoded(line, number)):
+                yield Document(match[1], match[2], sentences=[Sentence(0, len(match[2]))])
+        except BadRecord as fault:
+            source.skip(fault, number)
+
+
+def _mentions(rows: list[_Row], text: str, report: Report) -> list[Mention]:
+    offsets = [index for index, character in enumerate(text) if not character.isspace()]
+    mentions = []
+    for line, first, last, stated in rows:
+        given = f"mention {quoted(stated)} is given at {first} {last}"
+        if not first <= last < len(offsets):
+            problem = f"{given}, but the sentence has {len(offsets)} characters besides spaces."
+            raise BadRecord(problem, line)
+        start, end = offsets[first], offsets[last] + 1
+        found, expected = squeezed(text[start:end]), squeezed(stated)
+        if expected and found != expected:
+            # The official files have rows that take in a punctuation mark or stop a word short.
+            marks_differ = found.strip(string.punctuation) == expected.strip(string.punctuation)
+            stops_short = expected.startswith(found) and not text[end : end + 1].isalnum()
+            if not marks_differ and not stops_short:
+                raise BadRecord(f"{given}, where the text has {quoted(text[start:end])}.", line)
+            report.add("mentions read by their offsets, which cover more or less than their text")
+        mentions.append(Mention(start, end, text[start:end], TYPE))
+    return mentions
+
+
+def _annotated(
+    source: Source, rows: dict[str, list[_Row]], documents: Iterable[Document]
+) -> Iterator[Document]:
+    unused = dict(rows)
+    for document in documents:
+        own = rows.get(document.id)
+        if own and unused.pop(document.id, None) is None:
+            problem = f"more than one sentence has the id {quoted(document.id)}."
+            source.skip(BadRecord(problem), own[0].line)
+            continue
+        try:
+            mentions = _mentions(own, document.text, source.report) if own else []
+            yield dataclasses.replace(document, entities=mentions)
+        except BadRecord as fault:
+            source.skip(fault, None)
+    for identifier, own in unused.items():
+        source.skip(BadRecord(f"no sentence has the id {quoted(identifier)}."), own[0].line)
+
+
+def read_against(
+    path: str | os.PathLike[str],
+    documents: Iterable[Document],
+    *,
+    encoding: str = "utf-8",
+    on_error: Callable[[InputError], object] | None = None,
+    report: Report | None = None,
+) -> Iterator[Document]:
+    """Yields a copy of each document, holding the mentions that a .eval file gives for it.
+
+    This is how predictions and ALTGENE.eval are read: against the gold text.
+    """
+    report = Report() if report is None else report
+    options = Options(encoding=encoding, on_error=on_error, report=report)
+    with opened(Path(path), options) as source:
+        rows = _rows(source)
+    yield from _annotated(source, rows, documents)
+
+
+def holds_sentences(source: Source) -> bool:
+    """Tells a .in file whose lines start with ids from prose that has the same extension."""
+    rows = [line.split(maxsplit=1) for line in source.first_lines if line.strip()]
+    if not rows or (source.on_disk and namesake(source.path, ".eval")):
+        return True
+    ids = [row[0] for row in rows]
+    if not all(re.search(r"\d", name) for name in ids) or 2 * len(set(ids)) <= len(ids):
+        return False
+    if all(re.search(r"\d{5}", name) for name in ids):
+        return True
+    # Short ids are of one pattern, and a sentence starts after them, as none does after "IL2".
+    alike = len({re.sub(r"\d+", "0", name) for name in ids}) == 1
+    return alike and 2 * sum(row[-1][0].islower() for row in rows) < len(rows)
+
+
+def _sentence_file(source: Source, wanted: str | None) -> Path:
+    """Finds the sentences for a .eval file, one of whose ids is `wanted`."""
+    files = with_companions(source.path)[1:] if source.on_disk else []
+    if len(files) > 1 and wanted:
+        quiet = dataclasses.replace(source.options, on_error=lambda _: None)
+        for file in list(files):
+            with opened(file, quiet) as candidate:
+                if all(document.id != wanted for document in _sentences(candidate)):
+                    files.remove(file)
+    if not files or not all(filecmp.cmp(files[0], file, shallow=False) for file in files[1:]):
+        found = ", ".join(file.name for file in files) or "none"
+        raise source.error(
+            None,
+            f"the sentences should be in one .in file beside it, such as {source.stem}.in;"
+            f" found {found}.",
+        )
+    return files[0]
+
+
+def read(source: Source) -> Iterator[Document]:
+    """Yields each sentence of a .in file, or of the one beside a .eval file, as a document."""
+    first_line = source.head.strip().partition("\n")[0]
+    if extension(source.path) != ".eval" and not ROW.fullmatch(first_line):
+        for document in _sentences(source):
+            if source.options.annotated_only:
+                source.pass_over(UNANNOTATED)
+            else:
+                yield document
+        return
+    annotations = source.options.annotations
+    rows = _rows(source) if annotations else {}
+    wanted = next(iter(rows), None) or first_line.partition("|")[0]
+    with source.beside(_sentence_file(source, wanted)) as sentences:
+        yield from _annotated(source, rows, _sentences(sentences))
+
+
+def write(
+    documents: Iterable[Document], stream: TextIO, report: Report, sentences: TextIO | None = None
+) -> None:
+    """Writes the mentions to `stream` and the texts to `sentences`."""
+    names = UniqueNames(report)
+    for document in documents:
+        identifier, text = names.take(document.id), document.text
+        if sentences is None:
+            report.add("texts not written, for want of a file name for the .in file")
+        else:
+            sentences.write(f"{identifier} {report.one_line(text)}\n")
+        position = first = 0
+        for m in sorted(document.entities, key=lambda m: m.start):
+            first += len("".join(text[position : m.start].split()))
+            position, length = m.start, len("".join(m.text.split()))
+            if not length:
+                report.add("mentions that hold no token, not written")
+                continue
+            report.add(f"types other than {TYPE} not written", m.type != TYPE)
+            stream.write(f"{identifier}|{first} {first + length - 1}|{one_cell(m.text)}\n")

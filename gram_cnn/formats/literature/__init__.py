@@ -1,0 +1,1 @@
+"""What literature databases and publishers give out."""

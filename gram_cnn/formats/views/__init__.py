@@ -1,0 +1,1 @@
+"""Outputs for the eye, which cannot be read back."""

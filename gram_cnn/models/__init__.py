@@ -1,0 +1,1 @@
+"""A model's settings, and its folder on disk."""

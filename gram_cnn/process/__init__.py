@@ -1,0 +1,1 @@
+"""This process: its cores, its forks, and how it starts TensorFlow."""
