@@ -35,40 +35,48 @@ def damaged(name: str, cause: object) -> InputError:
     return InputError(name, None, f"the file is cut short or damaged: {cause}")
 
 
-class Checked(io.RawIOBase):
-    """A stream whose faults in reading are InputErrors that name it."""
+class _Checked(io.RawIOBase):
+    """A stream whose faults in reading, and whose going past a limit, are InputErrors."""
 
-    def __init__(self, stream: Any, name: str) -> None:
-        self._stream, self._name = stream, name
+    def __init__(self, stream: Any, name: str, max_bytes: int | None = None) -> None:
+        self._stream, self._name, self._max_bytes = stream, name, max_bytes
+        self._bytes = 0
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
         try:
-            return self._stream.readinto1(buffer)
+            count = self._stream.readinto1(buffer)
         except GramCnnError:
             raise
         except Exception as error:  # Each library that unpacks has errors of its own.
             raise damaged(self._name, error) from None
+        self._bytes += count
+        if self._max_bytes and self._bytes > self._max_bytes:
+            limit = f"{self._max_bytes / 10**6:,g} MB"
+            raise InputError(self._name, None, f"unpacked, it is larger than the limit of {limit}.")
+        return count
 
 
-def decompressed(stream: IO[bytes], name: str) -> IO[bytes]:
+def decompressed(stream: IO[bytes], name: str, max_bytes: int | None = None) -> io.BufferedReader:
     """A buffered stream's bytes, decompressed if the first of them show that they need it."""
     # xopen would go by a name if it saw one, and a browser may unpack a file and keep the name.
-    nameless = io.BufferedReader(Checked(stream, name))
-    return io.BufferedReader(Checked(xopen(nameless, "rb", threads=0), name), 1 << 16)
+    nameless = io.BufferedReader(_Checked(stream, name))
+    return io.BufferedReader(_Checked(xopen(nameless, "rb", threads=0), name, max_bytes), 1 << 16)
 
 
 @contextlib.contextmanager
-def opened(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
+def opened(
+    path: str | os.PathLike[str], max_bytes: int | None = None
+) -> Iterator[io.BufferedReader]:
     """Yields a file's bytes, decompressed. Failing to open or to read it is an InputError."""
     with contextlib.ExitStack() as stack:
         try:
             file = stack.enter_context(open(path, "rb"))
         except OSError as error:
             raise InputError(os.fspath(path), None, error.strerror or str(error)) from None
-        yield decompressed(file, os.fspath(path))
+        yield decompressed(file, os.fspath(path), max_bytes)
 
 
 def compressing(stream: IO[bytes], path: PurePath) -> IO[bytes]:
