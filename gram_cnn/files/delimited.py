@@ -1,8 +1,4 @@
-"""Cuts delimited text, such as CSV and TSV, into rows and cells.
-
->>> for line_number, cells in read("terms.csv.gz", max_bytes=10**8):
-...     print(line_number, cells)
-"""
+"""Cuts delimited text, such as CSV and TSV, into rows and cells."""
 
 import collections
 import csv
