@@ -2,14 +2,14 @@ import functools
 import hashlib
 import http.server
 import os
+import socket
 import threading
-from concurrent.futures import ThreadPoolExecutor
+import zipfile
 
 import pytest
 
 from experiments import download
 from gram_cnn.core.errors import GramCnnError
-from gram_cnn.files import downloads
 
 FILES = {"train/a.txt": b"first", "b.txt": b"second", "LICENSE": b"free"}
 
@@ -21,7 +21,13 @@ def put(folder, files):
 
 
 @pytest.fixture
-def asked(tmp_path, monkeypatch):
+def refusals():
+    """The statuses with which the site answers its next requests."""
+    return []
+
+
+@pytest.fixture
+def asked(tmp_path, monkeypatch, refusals):
     """Serves a corpus named toy from tmp_path/site, and lists the paths that are asked for."""
     paths = []
 
@@ -31,7 +37,11 @@ def asked(tmp_path, monkeypatch):
 
         def do_GET(self):
             paths.append(self.path)
-            super().do_GET()
+            if refusals:
+                self.send_error(refusals.pop(0))
+            else:
+                self.path = self.path.removeprefix(site)  # A proxy is given the whole address.
+                super().do_GET()
 
     put(tmp_path / "site", FILES)
     handler = functools.partial(Handler, directory=tmp_path / "site")
@@ -42,7 +52,7 @@ def asked(tmp_path, monkeypatch):
         (tmp_path / "sources.tsv").write_text("\n".join(["file\taddress\tsha256", *rows]))
         monkeypatch.setattr(download, "SOURCES", tmp_path / "sources.tsv")
         monkeypatch.setenv("no_proxy", "127.0.0.1")
-        monkeypatch.setenv("GRAM_CNN_CACHE", str(tmp_path / "cache"))
+        monkeypatch.setattr(download._RETRY, "backoff_factor", 0)
         monkeypatch.delenv("GRAM_CNN_DATA", raising=False)
         monkeypatch.chdir(tmp_path)
         yield paths
@@ -98,24 +108,43 @@ def test_a_pinned_file_with_no_address_is_asked_for(asked, tmp_path):
             download.fetch("toy", data)
 
 
-def source(tmp_path):
-    return downloads.Source(*(tmp_path / "sources.tsv").read_text().splitlines()[2].split("\t"))
+def test_a_busy_host_is_asked_again_but_not_for_ever(asked, refusals):
+    refusals += [429] * 7
+    with pytest.raises(GramCnnError, match=r"(?s)429.*DATA="):
+        download.fetch("toy")
+    refusals += [429, 503]
+    assert (download.fetch("toy") / "train/a.txt").read_bytes() == b"first"
+    assert asked.count("/train/a.txt") == 7 + 3
 
 
-def test_racing_callers_fill_the_cache_once_and_mend_it(asked, tmp_path):
-    with ThreadPoolExecutor(3) as pool:
-        (path,) = set(pool.map(downloads.fetch, [source(tmp_path)] * 3))
-    assert (path, asked) == (tmp_path / "cache/data/toy/b.txt", ["/b.txt"])
-    path.write_bytes(b"damaged")
-    assert downloads.fetch(source(tmp_path)).read_bytes() == b"second"
+def site_of(tmp_path):
+    return "http://" + (tmp_path / "sources.tsv").read_text().split("//")[1].split("/")[0]
+
+
+def test_a_proxy_is_used_and_named_when_it_fails(asked, refusals, tmp_path, monkeypatch):
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        proxy = f"127.0.0.1:{deaf.getsockname()[1]}"
+        monkeypatch.setenv("http_proxy", f"http://ann:secret@{proxy}")
+        with pytest.raises(
+            GramCnnError, match=rf"(?s)refused.*proxy {proxy}.*HTTPS_PROXY"
+        ) as error:
+            download.fetch("toy")
+    assert "secret" not in str(error.value)
+
+    monkeypatch.setenv("http_proxy", site_of(tmp_path))
+    refusals.append(407)
+    with pytest.raises(GramCnnError, match=r"(?s)407.*through the proxy"):
+        download.fetch("toy")
+    download.fetch("toy")
+    assert asked[-1] == f"{site_of(tmp_path)}/LICENSE"
 
 
 def test_the_data_folder_takes_the_place_of_every_download(asked, tmp_path, monkeypatch):
     monkeypatch.setenv("GRAM_CNN_DATA", str(tmp_path / "mine"))
-    with pytest.raises(GramCnnError, match=r"GRAM_CNN_DATA=.* lacks toy/b\.txt"):
-        downloads.fetch(source(tmp_path))
     put(tmp_path / "mine/toy", FILES)
-    assert downloads.fetch(source(tmp_path)) == tmp_path / "mine/toy/b.txt"
     assert download.fetch("toy") == tmp_path / "mine/toy"
     assert not asked
 
@@ -128,35 +157,53 @@ def test_the_checksums_are_those_of_the_corpora(shared, capsys):
 
 @pytest.fixture
 def bare_nltk(tmp_path, monkeypatch):
-    """NLTK with no data, and with a download that fails."""
+    """NLTK with no data."""
     import nltk
 
     monkeypatch.setattr(nltk.data, "path", [])
-    monkeypatch.setattr(nltk, "download", lambda *_, **__: False)
     monkeypatch.setenv("NLTK_DATA", "")
     monkeypatch.chdir(tmp_path)
     return nltk
 
 
-def put_nltk_data(folder):
-    names = ["tokenizers/punkt_tab/english/x", "taggers/averaged_perceptron_tagger_eng/x"]
-    put(folder, dict.fromkeys(names, b""))
+NLTK_FILES = {
+    "tokenizers/punkt_tab": "punkt_tab/english/x",
+    "taggers/averaged_perceptron_tagger_eng": "averaged_perceptron_tagger_eng/x",
+}
 
 
-def test_finds_nltk_data_beside_the_corpora(bare_nltk, tmp_path):
-    put_nltk_data(tmp_path / "mine/nltk_data")
+@pytest.fixture
+def umask():
+    original = os.umask(0o022)
+    yield os.umask
+    os.umask(original)
+
+
+def test_finds_nltk_data_beside_the_corpora(bare_nltk, asked, umask, tmp_path):
+    files = {f"{package.split('/')[0]}/{file}": b"" for package, file in NLTK_FILES.items()}
+    put(tmp_path / "mine/nltk_data", files)
     download.fetch_nltk(tmp_path / "mine/data")
     assert os.environ["NLTK_DATA"] == str(tmp_path / "mine/nltk_data")
 
 
-def test_downloads_nltk_data_or_says_that_it_cannot(bare_nltk, tmp_path, monkeypatch):
-    with pytest.raises(GramCnnError, match=r"punkt_tab.*NLTK_DATA"):
-        download.fetch_nltk(None)
+def test_nltk_accepts_its_downloaded_data_under_umask_002(
+    bare_nltk, asked, refusals, umask, tmp_path
+):
+    rows = ["file\taddress\tsha256"]
+    for package, file in NLTK_FILES.items():
+        path = tmp_path / "site" / f"{package}.zip"
+        path.parent.mkdir()
+        with zipfile.ZipFile(path, "w") as archive:
+            archive.writestr(file, "data")
+        digest = hashlib.sha256(path.read_bytes()).hexdigest()
+        rows.append(f"nltk_data/{package}.zip\t{site_of(tmp_path)}/{package}.zip\t{digest}")
+    (tmp_path / "sources.tsv").write_text("\n".join(rows))
+    umask(0o002)
 
-    def succeed(packages, download_dir, quiet):
-        put_nltk_data(tmp_path / download_dir)
-        return True
-
-    monkeypatch.setattr(bare_nltk, "download", succeed)
-    download.fetch_nltk(None)
-    assert str(tmp_path / "data/nltk_data") in os.environ["NLTK_DATA"].split(os.pathsep)
+    refusals.append(404)
+    with pytest.raises(GramCnnError, match=r"(?s)punkt_tab.*NLTK_DATA"):
+        download.fetch_nltk()
+    download.fetch_nltk()
+    with bare_nltk.data.find("tokenizers/punkt_tab/english/x").open() as file:
+        assert file.read() == b"data"
+    assert os.environ["NLTK_DATA"] == str(tmp_path / "data/nltk_data")
