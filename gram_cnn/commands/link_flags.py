@@ -16,8 +16,20 @@ LINK = flags.DEFINE_multi_string(
     "link",
     None,
     "Give mentions concept ids. `standard` gives those of MeSH, NCBI Gene, NCBI Taxonomy and "
-    "Cellosaurus. Or name a table of ids and names, an OBO file or MEDIC; Gene=genes.csv keeps one "
-    "to a type. Several may be listed, with commas.",
+    "Cellosaurus. Or name a table of ids and names, an OBO file, MEDIC or a gene_info file of "
+    "NCBI's; Gene=genes.csv keeps one to a type. Several may be listed, with commas.",
+)
+TERMS = flags.DEFINE_multi_string(
+    "terms",
+    None,
+    "A table of term, type and id. Each term is always a mention of that type, or never a mention "
+    "if its type is -. It works with or without --link.",
+)
+ORGANISM = flags.DEFINE_string(
+    "organism",
+    None,
+    "Whose genes they are, as a name such as mouse or a taxon id. By default each document "
+    "decides.",
 )
 THRESHOLD = flags.DEFINE_float(
     "link_threshold",
@@ -36,12 +48,28 @@ TYPES = flags.DEFINE_list(
     "Link only mentions of these types. By default all are linked, but never to a concept that is "
     "plainly of another kind, such as a gene to a disease.",
 )
+ALL = (LINK, TERMS, ORGANISM, THRESHOLD, SYNONYMS, TYPES)
+
+
+def settings() -> linking.Settings:
+    """Returns the settings that the flags describe, without reading any file."""
+    if not all(LINK.value or ()):
+        raise flags.Error("--link needs `standard` or the path of a vocabulary.")
+    if not all(TERMS.value or ()):
+        raise flags.Error("--terms needs the path of a table.")
+    return linking.Settings.of(
+        LINK.value,
+        terms=TERMS.value,
+        organism=ORGANISM.value,
+        threshold=THRESHOLD.value,
+        synonyms=SYNONYMS.value,
+        types=TYPES.value,
+    )
 
 
 def files() -> list[Path]:
-    """Returns the user's files and folders that the linker is built from, without reading them."""
-    named = linking.files(LINK.value) if LINK.value and all(LINK.value) else []
-    return [*named, *map(Path, SYNONYMS.value or ())]
+    """Returns the user's files and folders that the linker is built from."""
+    return settings().files()
 
 
 def load_linker(types: list[str] | None = None) -> "Linker | None":
@@ -50,16 +78,12 @@ def load_linker(types: list[str] | None = None) -> "Linker | None":
     Args:
         types: The mention types that can occur, to catch a misspelling or an unsuitable vocabulary.
     """
-    if LINK.value is None:
-        for flag in (THRESHOLD, SYNONYMS, TYPES):
-            if flag.present:
-                raise flags.Error(f"--{flag.name} needs --link=VOCABULARY.")
+    chosen = settings()
+    if not chosen:
         return None
-    if not all(LINK.value):
-        raise flags.Error("--link needs `standard` or the path of a vocabulary.")
-    synonyms = SYNONYMS.value or ()
-    linker = linking.from_settings(LINK.value, synonyms, THRESHOLD.value, TYPES.value, types)
+    linker = chosen.load(types)
     gc.set_threshold(50_000)  # The linker's caches grow for long, and hold no cycles to collect.
-    if unlinked := [name for name in TYPES.value or types or () if not linker.covers(name)]:
+    unlinked = [name for name in chosen.types or types or () if not linker.covers(name)]
+    if chosen.vocabularies and unlinked:
         print(f"No vocabulary is for the types {', '.join(unlinked)}.", file=sys.stderr)
     return linker

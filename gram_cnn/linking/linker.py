@@ -4,19 +4,21 @@ import collections
 import dataclasses
 import functools
 import operator
+import os
 import re
 import sys
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from gram_cnn.core import concept_ids
 from gram_cnn.core.document import Document, Mention
 from gram_cnn.core.errors import GramCnnError
-from gram_cnn.linking import Choice, standard
+from gram_cnn.linking import standard
 from gram_cnn.linking.concept import Concept, kind_of
 from gram_cnn.linking.expansion import long_forms
 from gram_cnn.linking.index import Index
 from gram_cnn.linking.matcher import GeneMatcher, Link, Matcher
+from gram_cnn.linking.settings import Settings, Vocabulary
 from gram_cnn.linking.usage import Usage, uses_in
 from gram_cnn.linking.vocabulary import read_vocabulary
 
@@ -63,19 +65,19 @@ class Linker:
             of any kind from the user's own vocabularies.
     """
 
-    def __init__(
-        self,
-        choices: Sequence[Choice],
-        annotated: Iterable[Document] | None,
-        threshold: float | None,
-        types: Collection[str] | None,
-    ) -> None:
-        if threshold is not None and not 0 <= threshold <= 1:
-            raise GramCnnError(f"the threshold for linking is {threshold}; expected from 0 to 1.")
-        types = [types] if isinstance(types, str) else types
+    def __init__(self, settings: Settings, annotated: Iterable[Document] | None = None) -> None:
+        from gram_cnn import formats
+
+        choices, threshold, types = (
+            settings.vocabularies,
+            settings.threshold,
+            settings.types or None,
+        )
         annotated = None if annotated is None else list(annotated)
-        anchored = [c._replace(path=c.path and c.path.absolute()) for c in choices]
-        self._settings = (anchored, annotated, threshold, types)
+        self._settings = (settings.with_paths(os.path.abspath), annotated)
+        if settings.synonyms:
+            annotated = [document for path in settings.synonyms for document in formats.read(path)]
+        self.added_types: set[str] = set()
         self._threshold = threshold
         self._types = None if types is None else {name.casefold() for name in types}
         # The user's own files are read first, as they are the ones that may be refused.
@@ -111,7 +113,7 @@ class Linker:
         found = (index.find(concept_ids.canonical(concept_id)) for index in self._indexes)
         return list(dict.fromkeys(alias for entry in found if entry for alias in entry[1]))
 
-    def _read(self, choice: Choice) -> Iterator[_Part]:
+    def _read(self, choice: Vocabulary) -> Iterator[_Part]:
         if choice.path is None:
             for name, (index, usage) in standard.load().items():
                 yield _Part(index, usage, name, True, choice.type)
