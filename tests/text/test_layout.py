@@ -77,7 +77,32 @@ def test_a_word_broken_across_lines_is_one_token(text, words, vectors):
         ["We compared groups A and B.", "Results were alike."],
         ["LIPIDS OF M. TUBERCULOSIS (FIG. 2).", "THEY ARE LONG."],
         ["lipids of m. tuberculosis, e.g. waxes (fig. 2).", "they are long."],
+        ["They lacked protein S.", "Thrombosis followed."],
+        ["It needs proteins C and S.", "Warfarin lowers both."],
+        ["We measured hemoglobin S.", "Anemia was rare."],
+        ["Cells passed from G1 to S.", "This took an hour."],
+        ["Cells stopped in G2/M.", "Western blots show it."],
+        ["Platelets fell to 90 x 109/L.", "Bleeding followed."],
+        ["The U.S. Preventive Services Task Force met.", "Dr. J. Riordan spoke."],
+        ["they lacked vitamin d.", "rickets followed."],
+        ["THEY LACKED PROTEIN S.", "THROMBOSIS FOLLOWED."],
     ],
 )
 def test_initials_and_text_of_one_case(parts):
     assert sentences(" ".join(parts)) == parts
+
+
+@pytest.mark.parametrize("gap", [" ", ""])
+@pytest.mark.parametrize(
+    "parts",
+    [
+        ["It eased nasal symptoms.;", "Eighty subjects took part.;", "24 left.;", "both agreed."],
+        ["Itch fell (P<.05).;", "IgE did not."],
+        ["Is it safe?;", "We gave 5 mg i.v.;", "The dose held in hepatitis B.;", "None died."],
+        ["it eased nasal symptoms.;", "eighty subjects took part."],
+        ["It eased nasal symptoms.", "METHODS: A trial.", "Eighty subjects took part."],
+        ["We gave it (5 mg b.i.d.; n = 8; Acme Inc.; San Diego) for p.Phe508del."],
+    ],
+)
+def test_the_joined_sections_of_an_abstract_are_sentences(parts, gap):
+    assert sentences(gap.join(parts)) == parts
