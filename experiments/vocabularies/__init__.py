@@ -1,0 +1,1 @@
+"""Derives the tables in gram_cnn/bundled/vocabularies from their open sources."""

@@ -1,0 +1,115 @@
+"""Reads the published tables and the corpora that the bundled vocabularies are derived from."""
+
+import functools
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from experiments import corpora, download
+from gram_cnn import Document, formats
+from gram_cnn.files import plain_text
+
+TRAINING = (
+    "biored/BioRED_TrainDev.PubTator",
+    "bc5cdr/BC5CDR_TrainDev.PubTator",
+    "ncbi-disease/NCBItrainset_corpus.txt",
+    "ncbi-disease/NCBIdevelopset_corpus.txt",
+    "nlm-gene/NLMgene_Train.PubTator",
+    "gnormplus/GNormPlus_Train.PubTator",
+    "linnaeus/Linnaeus_Train.PubTator",
+    "s800/SPECIES_Train.PubTator",
+    "bioid/BioID_Train_revision.PubTator",
+)
+MODEL_LABELLED = ("chemdisgene/dev_abstracts.txt.gz", "chemdisgene/curated_abstracts.txt.gz")
+_TESTS = (
+    "biored/BioRED_Test.PubTator",
+    "bc5cdr/BC5CDR_Test.PubTator",
+    "ncbi-disease/NCBItestset_corpus.txt",
+    "nlm-gene/NLMgene_Test.PubTator",
+    "gnormplus/GNormPlus_Test.PubTator",
+)
+
+
+class Heading(NamedTuple):
+    """A MeSH descriptor or supplementary record.
+
+    Attributes:
+        id: Without a prefix, as in D003924.
+        trees: Its places in MeSH's hierarchy, or those of the descriptors that it is filed under.
+        taxa: Its ids in NCBI Taxonomy.
+    """
+
+    id: str
+    name: str
+    synonyms: tuple[str, ...]
+    trees: list[str]
+    taxa: list[str]
+
+    @property
+    def is_supplementary(self) -> bool:
+        """Whether it is one of the many records that have no place of their own in the trees."""
+        return self.id.startswith("C")
+
+    def under(self, *branches: str) -> bool:
+        """Whether it lies in one of these branches."""
+        return any(tree.startswith(branches) for tree in self.trees)
+
+
+@functools.cache
+def _folder(name: str) -> Path:
+    return download.fetch(name, corpora.data_folder())
+
+
+def path(name: str) -> Path:
+    """Finds or downloads a file of sources.tsv, such as `vocabularies/mondo.json`."""
+    folder, _, file = name.partition("/")
+    return _folder(folder) / file
+
+
+def table(name: str) -> Iterator[list[str]]:
+    """Yields the rows of a tab-separated file in `vocabularies`. These files have no quoting."""
+    for line in plain_text.lines(path(f"vocabularies/{name}")):
+        yield line.rstrip("\r\n").split("\t")
+
+
+def listed(cell: str, separator: str = "|") -> list[str]:
+    """Returns the items of a cell."""
+    return cell.split(separator) if cell else []
+
+
+@functools.cache
+def descriptors() -> list[Heading]:
+    """Returns MeSH's descriptors."""
+    return [
+        Heading(code, name, tuple(listed(synonyms)), listed(trees), listed(taxa))
+        for code, name, synonyms, trees, taxa in table("mesh_id_label_mappings.tsv")
+    ]
+
+
+def headings() -> Iterator[Heading]:
+    """Yields MeSH's descriptors, then its supplementary records."""
+    yield from descriptors()
+    trees_of = {heading.id: heading.trees for heading in descriptors()}
+    for code, name, synonyms, parents, *_ in table("mesh_supp_id_label_mappings.tsv"):
+        inherited = [tree for parent in parents.split(",") for tree in trees_of.get(parent, ())]
+        yield Heading(code, name, tuple(listed(synonyms)), inherited, [])
+
+
+def training_documents(files: tuple[str, ...] = TRAINING) -> list[Document]:
+    """Returns the documents of these files, without those that are in any test set.
+
+    One corpus's training set holds abstracts of another's test set, and users score on those.
+    """
+    return [document for name in files for document in _read(name) if document.id not in _tested()]
+
+
+@functools.cache
+def _read(name: str) -> list[Document]:
+    # The few published records with faulty offsets are passed over.
+    return list(formats.read(path(name), "pubtator", on_error=lambda _: None))
+
+
+@functools.cache
+def _tested() -> set[str]:
+    lines = (line for name in _TESTS for line in plain_text.lines(path(name)))
+    return {line.partition("|")[0] for line in lines if "|t|" in line}
