@@ -1,9 +1,8 @@
 """Steps through the files in a tar or zip archive, without unpacking it."""
 
-import contextlib
 import tarfile
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import IO, Any, NamedTuple
 
@@ -12,10 +11,10 @@ from gram_cnn.files.compression import damaged
 
 
 class Member(NamedTuple):
-    """A file in an archive. It can be opened until the next is asked for; a link never can."""
+    """A file in an archive. Its stream is open until the next is asked for. A link has none."""
 
     path: PurePosixPath
-    open: Callable[[], IO[bytes]] | None
+    stream: IO[bytes] | None
 
 
 def is_tar(start: bytes) -> bool:
@@ -50,12 +49,11 @@ def tar_members(stream: IO[bytes], name: str) -> Iterator[Member]:
     """Yields the files of a tar archive, reading it once from start to end."""
     try:
         with tarfile.open(fileobj=stream, mode="r|", tarinfo=_StrictHeader) as archive:
-            opener: Any = archive.extractfile
             while entry := archive.next():
                 archive.members.clear()  # type: ignore[attr-defined]  # Or it would keep them all.
                 if not entry.isdir():
-                    start = (lambda e=entry: opener(e)) if entry.isfile() else None
-                    yield Member(_path(entry.name), start)
+                    content = archive.extractfile(entry) if entry.isfile() else None
+                    yield Member(_path(entry.name), content)
     except tarfile.TarError as error:
         raise damaged(name, error) from None
     while stream.read(1 << 20):  # The compression's checksum comes last.
@@ -64,21 +62,14 @@ def tar_members(stream: IO[bytes], name: str) -> Iterator[Member]:
 
 def zip_members(file: IO[bytes], name: str) -> Iterator[Member]:
     """Yields the files of a zip archive, which must allow seeking."""
-
-    @contextlib.contextmanager
-    def faults() -> Iterator[None]:
-        try:
-            yield
-        except RuntimeError as error:  # A password, or a rare kind of compression.
-            cause = "it needs a password" if "encrypted" in str(error) else error
-            raise InputError(name, None, f"unpack the archive first: {cause}.") from None
-        except (zipfile.BadZipFile, OSError, ValueError) as error:
-            raise damaged(name, error) from None
-
-    with faults():
-        archive = zipfile.ZipFile(file)
-    opener: Any = faults()(archive.open)
-    with archive:
-        for entry in archive.infolist():
-            if not entry.is_dir():
-                yield Member(_path(entry.filename), lambda e=entry: opener(e))  # type: ignore[misc]
+    try:
+        with zipfile.ZipFile(file) as archive:
+            for entry in archive.infolist():
+                if not entry.is_dir():
+                    with archive.open(entry) as stream:
+                        yield Member(_path(entry.filename), stream)
+    except RuntimeError as error:  # A password, or a rare kind of compression.
+        cause = "it needs a password" if "encrypted" in str(error) else error
+        raise InputError(name, None, f"unpack the archive first: {cause}.") from None
+    except (zipfile.BadZipFile, OSError, ValueError) as error:
+        raise damaged(name, error) from None

@@ -53,11 +53,7 @@ def _stream(path: Path) -> Iterator[IO[bytes]]:
             yield stream
 
 
-def _not_a_file(target: str | os.PathLike[str]) -> GramCnnError:
-    return GramCnnError(f"{target} is a folder; expected the name of a file.")
-
-
-def _prepare(draft: Path, target: Path) -> None:
+def _make_ready(draft: Path, target: Path) -> None:
     """Gives a file the permissions of the one that it replaces, and waits until it is on disk."""
     if draft.is_file():
         with draft.open("rb+") as written:
@@ -84,9 +80,9 @@ def updating(folder: Path, last: str = "") -> Iterator[Path]:
     """
     with drafts.draft_folder(folder) as draft:
         yield draft
-        names = sorted(os.listdir(draft), key=last.__eq__)
+        names = sorted(os.listdir(draft), key=lambda name: name == last)
         for name in names:
-            _prepare(draft / name, folder / name)
+            _make_ready(draft / name, folder / name)
         for name in names:
             _move(draft / name, folder / name)
 
@@ -111,7 +107,7 @@ def replacing(target: str | os.PathLike[str], settle: Settle | None = None) -> I
         with drafts.draft_folder(path) as hidden:
             yield (draft := hidden / path.name)
             if not draft.is_dir():
-                raise _not_a_file(target)
+                raise GramCnnError(f"{target} is a folder; expected the name of a file.")
             for name in os.listdir(draft):
                 (draft / name).rename(path / name)
         return
@@ -119,7 +115,7 @@ def replacing(target: str | os.PathLike[str], settle: Settle | None = None) -> I
         raise GramCnnError(f"{target} is read-only. Choose another name.")
     with drafts.draft_folder(path.parent, path.name) as hidden:
         yield (draft := hidden / path.name)
-        _prepare(draft, path)
+        _make_ready(draft, path)
         _move(draft, settle(draft) if settle else path)
 
 
@@ -132,16 +128,17 @@ def text_stream(target: str | os.PathLike[str], settle: Settle | None = None) ->
     """
     path = Path(target)
     if path.is_dir():
-        raise _not_a_file(target)
+        raise GramCnnError(f"{target} is a folder; expected the name of a file.")
     with contextlib.ExitStack() as stack:
         if is_stream(path):
             binary = stack.enter_context(_stream(path))
         else:
-            binary = stack.enter_context(stack.enter_context(replacing(path, settle)).open("wb"))
-        watched = binary.isatty()
+            draft = stack.enter_context(replacing(path, settle))
+            binary = stack.enter_context(draft.open("wb"))
+        on_terminal = binary.isatty()
         if compression.is_compressed(path):
             binary = stack.enter_context(compression.compressing(binary, path))
-        stream = io.TextIOWrapper(binary, "utf-8", newline="", line_buffering=watched)
+        stream = io.TextIOWrapper(binary, "utf-8", newline="", line_buffering=on_terminal)
         try:
             yield stream
         finally:
@@ -150,6 +147,6 @@ def text_stream(target: str | os.PathLike[str], settle: Settle | None = None) ->
 
 def require_unused(folder: Path, advice: str) -> None:
     """Refuses a path that is anything but absent or an empty folder."""
-    drafts.sweep(folder)
-    if folder.exists() and (not folder.is_dir() or set(os.listdir(folder)) - _SYSTEM_FILES):
+    names = set(os.listdir(folder)) - _SYSTEM_FILES if folder.is_dir() else ()
+    if folder.is_file() or not all(map(drafts.is_hidden, names)):
         raise GramCnnError(f"{folder} already exists and is not an empty folder. {advice}")

@@ -1,17 +1,16 @@
 """Reads a file, a folder, an archive or standard input as a stream of documents."""
 
-import contextlib
 import os
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path, PurePath
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from gram_cnn.core.document import Document
 from gram_cnn.core.errors import InputError
 from gram_cnn.files.compression import unzipped
+from gram_cnn.formats.detect import detect
 from gram_cnn.formats.literature import sections
 from gram_cnn.formats.machinery import archive, folders, foreign
-from gram_cnn.formats.machinery.detect import detect
 from gram_cnn.formats.machinery.registry import READABLE, require
 from gram_cnn.formats.machinery.report import UNANNOTATED, Report
 from gram_cnn.formats.machinery.source import Options, Source, opened, printable
@@ -39,17 +38,19 @@ def list_files(
     path: Path, format: str | None, report: Report, exclude: Path | None = None
 ) -> list[InputFile]:
     """The input files in a folder, or else the path itself. An archive is one file."""
-    if str(path) == "-" or not path.is_dir():
-        return [InputFile(path, Path("stdin" if str(path) == "-" else path.name))]
+    if str(path) == "-":
+        return [InputFile(path, Path("stdin"))]
+    if not path.is_dir():
+        return [InputFile(path, Path(path.name))]
     passed = Report()
-    found = folders.files_in(path, format, passed, exclude)
-    if not (files := [InputFile(file, file.relative_to(path)) for file in found]):
+    files = list(folders.files_in(path, format, passed, exclude))
+    if not files:
         raise folders.nothing_to_read(str(path), "folder", passed)
     report.update(passed)
-    return files
+    return [InputFile(file, file.relative_to(path)) for file in files]
 
 
-def _members(source: Source, format: str | None, depth: int) -> Iterator[Document]:
+def _in_archive(source: Source, format: str | None, depth: int) -> Iterator[Document]:
     if depth == _MAX_NESTING:
         raise source.error(None, f"archives lie more than {_MAX_NESTING} deep in one another.")
     for path, opening in archive.sources(source, format):
@@ -66,13 +67,12 @@ def _members(source: Source, format: str | None, depth: int) -> Iterator[Documen
 
 def _documents(source: Source, format: str | None, depth: int = 0) -> Iterator[Document]:
     if archive.is_archive(source):
-        yield from _members(source, format, depth)
+        yield from _in_archive(source, format, depth)
         return
     foreign.refuse_binary(source)
     entry, options = require(format or detect(source), READABLE, "read"), source.options
-    unwanted = options.annotated_only and "mentions" not in entry.holds and entry.holds != "all"
-    for document in entry.module.read(source):
-        if unwanted:
+    for document in entry.function(entry.reader)(source):
+        if options.annotated_only and not entry.holds:
             source.pass_over(UNANNOTATED)
             continue
         source.next_document()
@@ -95,48 +95,42 @@ def read_file(
         yield from _documents(source, format)
 
 
+def _format_of(source: Source, depth: int = 0) -> str:
+    if archive.is_archive(source) and depth < _MAX_NESTING:
+        for _, opening in archive.sources(source, None):
+            with opening as member:
+                return _format_of(member, depth + 1)
+    foreign.refuse_binary(source)
+    return detect(source)
+
+
 def format_of(path: str | os.PathLike[str], *, encoding: str = "utf-8") -> str:
     """The format that `read` would take a file, or the first in a folder or archive, to be in.
 
     This uses up the start of a pipe, so do not ask it of standard input.
     """
     first = list_files(Path(path), None, Report())[0]
-    with contextlib.ExitStack() as stack:
-        source = stack.enter_context(opened(first.path, Options(encoding=encoding)))
-        for _ in range(_MAX_NESTING):
-            if archive.is_archive(source):
-                members = stack.enter_context(contextlib.closing(archive.sources(source, None)))
-                source = stack.enter_context(next(members)[1])
-        foreign.refuse_binary(source)
-        return detect(source)
+    with opened(first.path, Options(encoding=encoding)) as source:
+        return _format_of(source)
 
 
 def read(
-    path: str | os.PathLike[str],
-    format: str | None = None,
-    *,
-    encoding: str = "utf-8",
-    id_column: str | None = None,
-    text_columns: Sequence[str] | None = None,
-    sections: Sequence[str] | None = None,
-    tag_names: Sequence[str] | None = None,
-    on_error: Callable[[InputError], object] | None = None,
-    report: Report | None = None,
-    annotations: bool = True,
-    annotated_only: bool = False,
-    strict_types: Container[str] | None = None,
+    path: str | os.PathLike[str], format: str | None = None, **options: Any
 ) -> Iterator[Document]:
     """Yields the documents of a file, a folder, an archive or "-", lazily and in order.
 
     Args:
         format: One of READABLE. By default each file's name and first lines decide.
+
+    Keyword Args:
+        encoding: That of a file with no byte-order mark; by default UTF-8.
         id_column, text_columns: The columns of a table, or the keys of JSON records, to read.
             By default their usual names decide. A table with no header takes numbers, from 1.
         sections: The sections of articles to read, such as ["title", "results"], or "all".
         tag_names: What the numbers in `ner_tags` stand for, from 0.
         on_error: Called for each bad record or unreadable file, after which reading goes on.
             Without it the InputError is raised. That of a single record is a RecordError.
-        report: Gains the counts of what was read by a rule, such as discontinuous mentions.
+        report: Gains the counts of what was read by a rule, such as which columns of a table.
         annotations: False leaves the mentions unread, so that faults in them do not matter and
             a column file needs no tags.
         annotated_only: Passes over, and counts, the texts that nobody annotated: a .txt file with
@@ -144,21 +138,10 @@ def read(
         strict_types: A faulty mention of another type is dropped and counted, and its document is
             read. By default any faulty mention makes a bad record.
     """
-    options = Options(
-        encoding=encoding,
-        id_column=id_column,
-        text_columns=text_columns,
-        sections=sections,
-        tag_names=tag_names,
-        on_error=on_error,
-        report=Report() if report is None else report,
-        annotations=annotations,
-        annotated_only=annotated_only,
-        strict_types=strict_types,
-    )
-    files = list_files(Path(path), format, options.report)
+    settings = Options(**{name: value for name, value in options.items() if value is not None})
+    files = list_files(Path(path), format, settings.report)
     for file in files:
         try:
-            yield from read_file(file, format, options, len(files) > 1)
+            yield from read_file(file, format, settings, one_of_many=len(files) > 1)
         except InputError as error:
-            options.fail(error)
+            settings.fail(error)

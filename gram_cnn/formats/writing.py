@@ -1,14 +1,14 @@
 """Writes a stream of documents to a file, a folder or standard output, whole or not at all."""
 
 import os
+import pkgutil
 from collections.abc import Iterable
 from pathlib import Path
 
 from gram_cnn.core.document import Document
 from gram_cnn.core.errors import GramCnnError
 from gram_cnn.files import atomic
-from gram_cnn.files.compression import extension, unzipped
-from gram_cnn.formats.machinery.registry import WRITABLE, by_extension, require
+from gram_cnn.formats.machinery.registry import VIEWS, WRITABLE, by_extension, require
 from gram_cnn.formats.machinery.report import Report, counting_losses
 
 
@@ -21,26 +21,6 @@ def is_folder(path: str | os.PathLike[str]) -> bool:
 def is_file_per_document(path: str | os.PathLike[str], format: str) -> bool:
     """Whether the output is a folder with files named after the documents."""
     return format == "brat" or (format == "text" and is_folder(path))
-
-
-def _write_bc2gm(
-    documents: Iterable[Document], path: Path, report: Report, settle: atomic.Settle | None
-) -> None:
-    """Writes the mentions, and the sentences beside them unless the same are there already."""
-    import filecmp
-
-    from gram_cnn.formats.corpora import bc2gm
-
-    if extension(path) == ".in":
-        raise GramCnnError(f"{path}: name the .eval file; the .in file is written beside it.")
-    companion = Path(unzipped(path)).with_suffix(".in")
-    with atomic.replacing(companion) as companion_draft, atomic.text_stream(path, settle) as stream:
-        with atomic.text_stream(companion_draft) as sentences:
-            bc2gm.write(documents, stream, report, sentences)
-        if companion.exists() and not filecmp.cmp(companion, companion_draft, shallow=False):
-            raise GramCnnError(
-                f"{companion} exists and holds other sentences. Choose another name for {path}."
-            )
 
 
 def write(
@@ -72,12 +52,15 @@ def write(
         atomic.require_unused(target, "Choose a new one, or empty it.")
         with atomic.replacing(target) as draft:
             draft.mkdir()
-            entry.module.write_folder(documents, draft, report)
+            entry.function("write_folder")(documents, draft, report)
     elif is_folder(path):
         raise GramCnnError(f"{target} is a folder, and {format} is written to a file.")
     elif format == "bc2gm" and not piped:
-        _write_bc2gm(documents, target, report, settle)
+        entry.function("write_pair")(documents, target, report, settle)
     else:
         with atomic.text_stream(target, settle) as stream:
-            entry.module.write(documents, stream, report)
+            if format in VIEWS:
+                pkgutil.resolve_name(VIEWS[format])(documents, stream)
+            else:
+                entry.function(entry.writer)(documents, stream, report)
     return report

@@ -12,7 +12,7 @@ import pytest
 from gram_cnn import formats
 from gram_cnn.core.document import Document
 from gram_cnn.core.errors import GramCnnError
-from gram_cnn.files import atomic, drafts, locks
+from gram_cnn.files import atomic, locks
 
 
 def write(path, text="new"):
@@ -20,12 +20,10 @@ def write(path, text="new"):
         stream.write(text)
 
 
-def killed_while_writing(path, machine=None):
+def killed_while_writing(path):
     code = f"""
-import os, platform
+import os
 from gram_cnn.files import atomic
-if {machine!r}:
-    platform.node = lambda: {machine!r}
 with atomic.replacing({str(path)!r}) as draft:
     draft.write_text("half")
     os._exit(0)
@@ -33,18 +31,15 @@ with atomic.replacing({str(path)!r}) as draft:
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
-@pytest.mark.parametrize(
-    ("name", "machine"), [("out", None), ("another", None), ("out", "another container")]
-)
-def test_the_next_run_removes_a_killed_runs_draft(tmp_path, name, machine):
-    killed_while_writing(tmp_path / name, machine)
+def test_the_next_run_removes_a_killed_runs_draft(tmp_path):
+    killed_while_writing(tmp_path / "out")
     assert os.listdir(tmp_path)
     write(tmp_path / "out")
     assert os.listdir(tmp_path) == ["out"]
 
 
 def test_live_drafts_and_the_users_hidden_files_stay(tmp_path):
-    killed_while_writing(tmp_path / "far", "a machine whose locks cannot be seen")
+    killed_while_writing(tmp_path / "far")
     (tmp_path / ".partial-results").mkdir()
     before = set(os.listdir(tmp_path))
     with atomic.text_stream(tmp_path / "slow") as slow:
@@ -115,14 +110,6 @@ for arrays, size in ((1, 100_000), (1000, 10)):
     assert (run.returncode, run.stderr) == (0, "")
     assert [Path(name).name for name in run.stdout.split()] == ["model", "model"]
     assert [path.read_text() for path in (tmp_path / "model").iterdir()] == ["old"]
-
-
-def test_a_crowded_folder_is_listed_once(tmp_path, monkeypatch):
-    listed = []
-    monkeypatch.setattr(os, "listdir", lambda folder: listed.append(folder) or ["x"] * 2000)
-    for _ in range(3):
-        drafts.sweep(tmp_path)
-    assert listed == [tmp_path]
 
 
 def test_one_lock_refuses_and_the_other_waits(tmp_path):

@@ -136,10 +136,28 @@ def test_the_round_through_label_studio(read, tmp_path, tagged):
     assert (back.id, back.passages, back.metadata) == ("P1", tagged.passages, tagged.metadata)
 
 
+@pytest.mark.parametrize(
+    "marked",
+    [
+        {"label": [[0, 6, "G"], [11, 17, "G"], [24, 28, "D"]]},
+        {
+            "entities": [
+                {"start_offset": start, "end_offset": end, "label": "G"}
+                for start, end in [(0, 6), (11, 17), (24, 28)]
+            ]
+        },
+        {"entities": [[0, 5, "G"], [10, 15, "G"], [22, 26, "D"]]},  # spaCy counts characters.
+    ],
+)
+def test_doccano_counts_utf_16_units(read, marked):
+    (document,) = read(json.dumps({"text": "TNF-𝛼 and IL-1𝛽 cause gout"} | marked))
+    assert [m.text for m in document.entities] == ["TNF-𝛼", "IL-1𝛽", "gout"]
+
+
 def test_the_round_through_doccano(read, tmp_path, tagged):
     formats.write([tagged, Document("2", "No.")], tmp_path / "o.jsonl", "doccano")
     written, bare = map(json.loads, (tmp_path / "o.jsonl").read_text().splitlines())
-    assert (written["label"], written.keys()) == ([[2, 5, "Gene"]], bare.keys())
-    (back,) = read(json.dumps(written | {"label": [[14, 18, "Disease"]]}))
+    assert (written["label"], written.keys()) == ([[3, 6, "Gene"]], bare.keys())
+    (back,) = read(json.dumps(written | {"label": [[15, 19, "Disease"]]}))
     assert spans([back]) == [(14, 18, "gout", "Disease")]
     assert (back.id, back.passages, back.metadata) == ("P1", tagged.passages, tagged.metadata)

@@ -255,12 +255,18 @@ def test_a_bad_record_costs_only_itself(read, name, content, line):
     assert [error.line for error in errors] == [line]
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16-le"])
 def test_other_encodings_need_the_flag(read, encoding):
     content = "Sjögren syndrome".encode(encoding)
     with pytest.raises(InputError, match="Name its encoding"):
         read(content)
     assert read(content, encoding=encoding)[0].text == "Sjögren syndrome"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32"])
+@pytest.mark.parametrize("flag", ["utf-8", "cp1252"])
+def test_a_byte_order_mark_decides_the_encoding(read, encoding, flag):
+    assert read("Sjögren".encode(encoding), encoding=flag)[0].text == "Sjögren"
 
 
 def test_xml_may_declare_its_encoding(read):

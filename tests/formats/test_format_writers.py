@@ -103,6 +103,36 @@ def test_fragments_and_confidence_are_kept_or_counted(tmp_path, format):
     assert found.confidence == (None if report["confidences not written"] else 0.9877)
 
 
+@pytest.mark.parametrize("format", sorted(set(formats.WRITABLE) & set(formats.READABLE)))
+def test_mentions_inside_mentions_are_written_or_counted(tmp_path, format):
+    text = "IL-2 receptor deficiency"
+    spans = [(0, 24, "Disease"), (0, 13, "Gene"), (0, 4, "Gene"), (0, 4, "Chemical")]
+    documents = [Document("1", text, [mention(text, *span) for span in spans])]
+    if format in ("csv", "tsv"):
+        formats.write(documents, tmp_path / "o", format)
+        assert len((tmp_path / "o").read_text().splitlines()) == 5
+        return
+    (back,), report = there_and_back(documents, tmp_path, format)
+    dropped = {
+        "text": ("mentions not written", 4),
+        "lines": ("mentions not written", 4),
+        "conll": ("overlapping mentions not written", 3),
+        "bc2gm": ("second types of one span not written", 1),
+    }
+    if format in dropped:
+        description, count = dropped[format]
+        assert (report[description], len(back.entities)) == (count, 4 - count)
+    else:
+        assert [(m.start, m.end, m.type) for m in back.entities] == spans
+
+
+def test_pubtator_ids_are_spelled_as_ncbi_does(tmp_path):
+    ids = ["NCBIGene:672;NCBIGene:675", "NCBITaxon:10090", "CVCL:0030", "MESH:D006073", "rs334"]
+    document = Document("1", "x", [mention("x", 0, 1, concept_id=name) for name in ids])
+    (back,), _ = there_and_back([document], tmp_path, "pubtator")
+    assert [m.concept_id for m in back.entities] == ["672;675", "10090", "CVCL_0030", *ids[3:]]
+
+
 def test_ids_never_become_paths_and_duplicates_are_kept(tmp_path):
     ids = ["../up", str(tmp_path / "abs"), "..", "", "a", "A", "a", "a-2", "nul", "é" * 300]
     back, _ = there_and_back([Document(i, str(n)) for n, i in enumerate(ids)], tmp_path, "brat")

@@ -27,7 +27,7 @@ JATS = """<article xmlns:xlink="http://www.w3.org/1999/xlink"><front>
 PASSAGES = [
     ("title", "title", "On gout"),
     ("abstract", "abstract", "TNF-α & Ca2+ act."),
-    ("introduction", "paragraph", "See BRCA1 12."),
+    ("introduction", "paragraph", "See BRCA1."),
     ("methods", "heading", "2. Materials and Methods"),
     ("methods", "heading", "Results of a pilot"),
     ("methods", "paragraph", "Before after x"),
@@ -79,6 +79,25 @@ def test_jats_within_a_harvest_and_a_namespace(read):
     article = JATS.replace("<article ", '<article xmlns="https://jats.nlm.nih.gov/ns/" ')
     (document,) = read(f"<OAI-PMH><record><metadata>{article}</metadata></record></OAI-PMH>")
     assert passages(document) == PASSAGES
+
+
+@pytest.mark.parametrize(
+    ("marked", "text"),
+    [
+        ("EGFR<sup>{2}</sup> acts", "EGFR acts"),
+        ("EGFR<sup>{2},{3}</sup> acts", "EGFR acts"),
+        ("EGFR<sup>[{2}]</sup>, too", "EGFR, too"),
+        ("EGFR{<sup>2</sup>}<sup>,</sup>{<sup>3</sup>} acts", "EGFR acts"),
+        ("EGFR{2}–{5} acts.{7} So", "EGFR acts. So"),
+        ('EGFR<xref ref-type="table-fn">a</xref>', "EGFR"),
+        ("EGFR [{2}, {3}], EGFR{[4]} and ref. {5}", "EGFR [2, 3], EGFR [4] and ref. 5"),
+        ("EGFR ({Doe 2001}) and Ca<sup>2+</sup>", "EGFR (Doe 2001) and Ca2+"),
+        ('Fig.<xref ref-type="fig">2</xref>', "Fig.2"),
+    ],
+)
+def test_a_citations_number_is_no_part_of_a_name(read, marked, text):
+    marked = marked.replace("{", '<xref ref-type="bibr">').replace("}", "</xref>")
+    assert read(f"<article><body><p>{marked}</p></body></article>")[0].text == text
 
 
 def test_sections_of_jats(read):

@@ -1,6 +1,7 @@
 """CSV, TSV and spreadsheets, and JSON records with the same columns."""
 
 import datetime
+import io
 import json
 
 import openpyxl
@@ -14,6 +15,7 @@ ROWS = [
     ["7", "Gout.", "Aspirin helps.", "2020", "a"],
     ["8", "Asthma.", "", "", "b"],
 ]
+LONG = "Aspirin helps " + "many and " * 20 + "more."
 TEXTS = [("7", "Gout. Aspirin helps."), ("8", "Asthma.")]
 METADATA = {"pmid": "7", "title": "Gout.", "year": "2020", "Group": "a"}
 
@@ -133,13 +135,99 @@ def test_a_workbook(tmp_path, report):
     documents = list(formats.read(tmp_path / "a.xlsx", report=report))
     assert texts(documents) == TEXTS
     assert documents[0].metadata.items() >= (METADATA | {"Group": "2020-01-02"}).items()
-    assert report["sheets passed over, as no column is clearly their text"] == 1
-    sheet["XFD1048576"] = "a stray cell"
+    assert report["sheets named 'Sheet' passed over"] == 1
+    assert "rows of the sheet 'Results' read with the text from 'Title', 'Abstract'" in str(report)
+    sheet["BZ1048576"] = "a stray cell"
     book.save(tmp_path / "b.xlsx")
     (tmp_path / "c.xlsx").write_bytes((tmp_path / "a.xlsx").read_bytes()[:-40])
-    for name in ("b.xlsx", "c.xlsx"):
-        with pytest.raises(InputError, match="Save it as CSV"):
+    for name, problem in ("b.xlsx", "stray cell"), ("c.xlsx", "damaged"):
+        with pytest.raises(InputError, match=problem):
             list(formats.read(tmp_path / name))
+
+
+@pytest.fixture
+def workbook(read):
+    def run(sheets, **options):
+        book, file = openpyxl.Workbook(), io.BytesIO()
+        for name, rows in sheets.items():
+            sheet = book.create_sheet(name)
+            for row in rows:
+                sheet.append(row)
+        book.save(file)
+        return read(file.getvalue(), "a.xlsx", **options)
+
+    return run
+
+
+@pytest.mark.parametrize(
+    "notes",
+    [
+        [["This search was run in May by the library."]],
+        [["Notes"], ["This search was run in May."]],
+        [["Column", "Description"], ["PMID", "The number of the paper."]],
+        [["Title", "Our search for gout"], ["Date", "May"]],
+    ],
+)
+def test_a_read_me_sheet_is_never_the_documents(workbook, notes):
+    papers = [["PMID", "Paper", "Abstract (EN)"], [7, "Gout", LONG], [8, "Flu", LONG]]
+    assert texts(workbook({"Read me": notes, "Papers": papers})) == [("7", LONG), ("8", LONG)]
+    papers[0][2] = "Resumen"
+    with pytest.raises(InputError, match=r"sheet 'Papers' may hold documents.*'Resumen'"):
+        workbook({"Read me": notes, "Papers": papers})
+    assert len(workbook({"Read me": notes, "Papers": papers}, text_columns="Resumen")) == 2
+
+
+def test_a_smaller_sheet_of_papers_that_is_not_read_is_an_error(workbook):
+    first = [["PMID", "Abstract"], *([number, LONG] for number in range(1, 5))]
+    second, errors = [["PMID", "Paper", "Resumen"], [9, "Gota", LONG]], []
+    assert len(workbook({"A": first, "B": second}, on_error=errors.append)) == 4
+    assert ["sheet 'B'" in str(error) for error in errors] == [True]
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["Title,Author Abstract", "Title of article,Abstract", "Title,Abstracts", "TI,AB"],
+)
+def test_titles_and_abstracts_under_other_names(read, header):
+    (document,) = read(f"PMID,{header},Notes\n7,On the gout,{LONG},Read it again\n", "a.csv")
+    assert (document.text, document.metadata["title"]) == (f"On the gout {LONG}", "On the gout")
+
+
+@pytest.mark.parametrize("empty_rows", [0, 100])
+def test_a_column_with_more_prose_is_never_passed_over(read, empty_rows):
+    rows = "P0,Heart,,Seen.\n" * empty_rows + f"P1,Heart,{LONG},Call her again\n"
+    with pytest.raises(InputError, match=r"'Report text' may hold text.*'Clinic'"):
+        read(f"patient_id,Clinic,Report text,Note\n{rows}", "a.csv")
+
+
+def test_the_report_says_what_was_read(read, report):
+    content = f"PMID,Title,References,Remark\n7,On the gout of kings,{LONG},Read it again\n"
+    read(content, "a.csv", report=report)
+    assert report.lines()[-1] == (
+        "rows read with the text from 'Title' (titles only, no abstracts) and the id from 'PMID',"
+        " leaving out 'Remark': 1"
+    )
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_web_of_science(read, encoding):
+    header = ["PT", "TI", "SO", "ID", "AB", "FX", "DI", "PM", "UT"]
+    row = ["J", "Gout", "GUT", "PAIN", "It hurts.", LONG, "10.1000/x", "7", "WOS:1", ""]
+    (document,) = read(table([header, row], "\t").encode(encoding), "savedrecs.txt")
+    assert (document.id, document.text) == ("7", "Gout It hurts.")
+    assert document.metadata.items() >= {"pmid": "7", "doi": "10.1000/x", "ID": "PAIN"}.items()
+
+
+def test_stand_ins_are_no_ids_and_no_abstracts(read):
+    rows = "0,NA,A.,NA\nNA,,B.,[No abstract available]\nPUBMED 7,doi:10.1000/x,C.,\n"
+    documents = read(f"PubMed ID,DOI,Title,Abstract\n{rows}", "a.csv")
+    assert texts(documents) == [("1", "A."), ("2", "B."), ("7", "C.")]
+    assert [len(d.metadata) for d in documents] == [1, 1, 3]
+
+
+def test_a_second_table_with_other_columns_is_refused(read):
+    with pytest.raises(InputError, match=r"a.csv:4: another table starts"):
+        read(table() + table([row[::-1] for row in ROWS]), "a.csv")
 
 
 def test_json_records_with_a_title_and_an_abstract(read):

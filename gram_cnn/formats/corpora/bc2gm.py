@@ -10,18 +10,19 @@ import filecmp
 import os
 import re
 import string
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple, TextIO
+from typing import Any, NamedTuple, TextIO
 
 from gram_cnn.core.document import Document, Mention, Sentence
-from gram_cnn.core.errors import InputError
-from gram_cnn.files.compression import extension
-from gram_cnn.formats.corpora.standoff import quoted, squeezed
+from gram_cnn.core.errors import GramCnnError
+from gram_cnn.files import atomic
+from gram_cnn.files.compression import extension, unzipped
 from gram_cnn.formats.machinery.companions import namesake, with_companions
 from gram_cnn.formats.machinery.names import UniqueNames
 from gram_cnn.formats.machinery.report import UNANNOTATED, Report, one_cell
-from gram_cnn.formats.machinery.source import BadRecord, Options, Source, opened
+from gram_cnn.formats.machinery.source import BadRecord, Options, Source, opened, quoted
+from gram_cnn.formats.machinery.standoff import squeezed
 
 TYPE = "Gene"
 ROW = re.compile(r"\s*([^|\s]+)\|\s*(\d{1,18})\s+(\d{1,18})\s*(?:\|(.*))?")
@@ -38,24 +39,20 @@ class _Row(NamedTuple):
 def _rows(source: Source) -> dict[str, list[_Row]]:
     rows = collections.defaultdict(list)
     for number, line in source.lines():
-        try:
+        with source.record(number):
             if match := ROW.fullmatch(source.decoded(line, number)):
                 rows[match[1]].append(_Row(number, int(match[2]), int(match[3]), match[4] or ""))
             elif line.strip():
                 raise BadRecord(f"expected id|first last|text, but found {quoted(line)}.")
-        except BadRecord as fault:
-            source.skip(fault, number)
     return rows
 
 
 def _sentences(source: Source) -> Iterator[Document]:
     for number, line in source.lines():
         source.next_document()
-        try:
+        with source.record(number):
             if match := _SENTENCE.fullmatch(source.decoded(line, number)):
                 yield Document(match[1], match[2], sentences=[Sentence(0, len(match[2]))])
-        except BadRecord as fault:
-            source.skip(fault, number)
 
 
 def _mentions(rows: list[_Row], text: str, report: Report) -> list[Mention]:
@@ -84,35 +81,25 @@ def _annotated(
 ) -> Iterator[Document]:
     unused = dict(rows)
     for document in documents:
-        own = rows.get(document.id)
-        if own and unused.pop(document.id, None) is None:
-            problem = f"more than one sentence has the id {quoted(document.id)}."
-            source.skip(BadRecord(problem), own[0].line)
-            continue
-        try:
+        own = rows.get(document.id, [])
+        with source.record():
+            if own and unused.pop(document.id, None) is None:
+                problem = f"more than one sentence has the id {quoted(document.id)}."
+                raise BadRecord(problem, own[0].line)
             mentions = _mentions(own, document.text, source.report) if own else []
             yield dataclasses.replace(document, entities=mentions)
-        except BadRecord as fault:
-            source.skip(fault, None)
     for identifier, own in unused.items():
-        source.skip(BadRecord(f"no sentence has the id {quoted(identifier)}."), own[0].line)
+        source.skip(f"no sentence has the id {quoted(identifier)}.", own[0].line)
 
 
 def read_against(
-    path: str | os.PathLike[str],
-    documents: Iterable[Document],
-    *,
-    encoding: str = "utf-8",
-    on_error: Callable[[InputError], object] | None = None,
-    report: Report | None = None,
+    path: str | os.PathLike[str], documents: Iterable[Document], **options: Any
 ) -> Iterator[Document]:
     """Yields a copy of each document, holding the mentions that a .eval file gives for it.
 
     This is how predictions and ALTGENE.eval are read: against the gold text.
     """
-    report = Report() if report is None else report
-    options = Options(encoding=encoding, on_error=on_error, report=report)
-    with opened(Path(path), options) as source:
+    with opened(Path(path), Options(**options)) as source:
         rows = _rows(source)
     yield from _annotated(source, rows, documents)
 
@@ -132,22 +119,20 @@ def holds_sentences(source: Source) -> bool:
     return alike and 2 * sum(row[-1][0].islower() for row in rows) < len(rows)
 
 
-def _sentence_file(source: Source, wanted: str | None) -> Path:
-    """Finds the sentences for a .eval file, one of whose ids is `wanted`."""
+def _has_sentence(file: Path, identifier: str, source: Source) -> bool:
+    with opened(file, dataclasses.replace(source.options, on_error=lambda _: None)) as sentences:
+        return any(document.id == identifier for document in _sentences(sentences))
+
+
+def _sentence_file(source: Source, identifier: str) -> Path:
+    """Finds the sentences for a .eval file, given one of its ids."""
     files = with_companions(source.path)[1:] if source.on_disk else []
-    if len(files) > 1 and wanted:
-        quiet = dataclasses.replace(source.options, on_error=lambda _: None)
-        for file in list(files):
-            with opened(file, quiet) as candidate:
-                if all(document.id != wanted for document in _sentences(candidate)):
-                    files.remove(file)
+    if len(files) > 1 and identifier:
+        files = [file for file in files if _has_sentence(file, identifier, source)]
     if not files or not all(filecmp.cmp(files[0], file, shallow=False) for file in files[1:]):
         found = ", ".join(file.name for file in files) or "none"
-        raise source.error(
-            None,
-            f"the sentences should be in one .in file beside it, such as {source.stem}.in;"
-            f" found {found}.",
-        )
+        expected = f"one .in file beside it, such as {source.stem}.in"
+        raise source.error(None, f"the sentences should be in {expected}; found {found}.")
     return files[0]
 
 
@@ -161,8 +146,7 @@ def read(source: Source) -> Iterator[Document]:
             else:
                 yield document
         return
-    annotations = source.options.annotations
-    rows = _rows(source) if annotations else {}
+    rows = _rows(source) if source.options.annotations else {}
     wanted = next(iter(rows), None) or first_line.partition("|")[0]
     with source.beside(_sentence_file(source, wanted)) as sentences:
         yield from _annotated(source, rows, _sentences(sentences))
@@ -179,8 +163,10 @@ def write(
             report.add("texts not written, for want of a file name for the .in file")
         else:
             sentences.write(f"{identifier} {report.one_line(text)}\n")
+        spans = {(m.start, m.end): m for m in document.entities}
+        report.add("second types of one span not written", len(document.entities) - len(spans))
         position = first = 0
-        for m in sorted(document.entities, key=lambda m: m.start):
+        for _, m in sorted(spans.items()):
             first += len("".join(text[position : m.start].split()))
             position, length = m.start, len("".join(m.text.split()))
             if not length:
@@ -188,3 +174,18 @@ def write(
                 continue
             report.add(f"types other than {TYPE} not written", m.type != TYPE)
             stream.write(f"{identifier}|{first} {first + length - 1}|{one_cell(m.text)}\n")
+
+
+def write_pair(
+    documents: Iterable[Document], path: Path, report: Report, settle: atomic.Settle | None
+) -> None:
+    """Writes the mentions, and the sentences beside them unless the same are there already."""
+    if extension(path) == ".in":
+        raise GramCnnError(f"{path}: name the .eval file; the .in file is written beside it.")
+    companion = unzipped(path).with_suffix(".in")
+    with atomic.replacing(companion) as draft, atomic.text_stream(path, settle) as stream:
+        with atomic.text_stream(draft) as sentences:
+            write(documents, stream, report, sentences)
+        if companion.exists() and not filecmp.cmp(companion, draft, shallow=False):
+            problem = f"{companion} exists and holds other sentences."
+            raise GramCnnError(f"{problem} Choose another name for {path}.")

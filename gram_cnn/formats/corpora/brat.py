@@ -13,23 +13,18 @@ from pathlib import Path
 from gram_cnn.core.document import Document, Mention
 from gram_cnn.core.errors import RecordError
 from gram_cnn.files.compression import extension, unzipped
-from gram_cnn.formats.corpora.standoff import (
-    DISCONTINUOUS,
-    assign_ids,
-    locate,
-    quoted,
-    sound_mentions,
-)
+from gram_cnn.formats.machinery import shapes
 from gram_cnn.formats.machinery.companions import namesake
+from gram_cnn.formats.machinery.names import UniqueNames
 from gram_cnn.formats.machinery.report import UNANNOTATED, Report, one_cell
-from gram_cnn.formats.machinery.source import BadRecord, Source
-from gram_cnn.formats.texts import shapes
-from gram_cnn.formats.texts import text as plain_text
+from gram_cnn.formats.machinery.source import BadRecord, Source, quoted
+from gram_cnn.formats.machinery.standoff import assign_ids, locate, sound_mentions
+from gram_cnn.formats.texts.plain import save_text
 
-_MENTION = re.compile(
-    r"(T\S*)\s+(\S+)\s+(\d{1,18} +\d{1,18}(?: *; *\d{1,18} +\d{1,18})*)(?:\s(.*))?"
-)
+_SPAN = r"\d{1,18} +\d{1,18}"
+_MENTION = re.compile(rf"(T\S*)\s+(\S+)\s+({_SPAN}(?: *; *{_SPAN})*)(?:\s(.*))?")
 _CONCEPT = re.compile(r"N\S*\s+Reference (\S+) (\S+)(?:\t(.*))?")
+_LINE = re.compile("[^\r\n]+")
 _OTHER = re.compile(r"([RAMNE#]\S*|\*)\s+\S+.*")
 # brat wants DATABASE:ID. This stands for the database of an id that names none.
 _NO_DATABASE = "concept:"
@@ -53,27 +48,21 @@ def _references(row: str) -> list[str]:
     return [word.rpartition(":")[2] for word in (words if row[0] == "E" else words[1:])]
 
 
-def _readings(text: str) -> list[Callable[[int], int]]:
+def _readings(text: str, has_mark: bool) -> list[Callable[[int], int]]:
     """Ways to turn an offset into a place in the text, as brat itself counts first.
 
     An editor or git may have changed the line ends or the byte-order mark since it was annotated.
     """
-    pairs = [found.start() - index for index, found in enumerate(re.finditer("\r\n", text))]
-    return [
-        lambda offset: offset,
-        lambda offset: offset + bisect.bisect_left(pairs, offset),
-        lambda offset: offset - 1,
-    ]
+    crlfs = [found.start() - index for index, found in enumerate(re.finditer("\r\n", text))]
+    readings = [lambda offset: offset, lambda offset: offset + bisect.bisect_left(crlfs, offset)]
+    return [*readings, lambda offset: offset - 1] if has_mark else readings
 
 
 def _mention(text: str, place: Callable[[int], int], item: tuple[int, re.Match[str]]) -> Mention:
     line, row = item
     edges = [place(int(number)) for number in re.findall(r"\d+", row[3])]
     spans = list(zip(edges[::2], edges[1::2], strict=True))
-    try:
-        mention = locate(text, spans, (row[4] or "").strip() or None, row[2])
-    except BadRecord as fault:
-        raise BadRecord(fault.problem, line, row[2]) from None
+    mention = locate(text, spans, (row[4] or "").strip() or None, row[2], line)
     # A row cannot hold a line break, so brat cuts a mention that runs over one.
     gaps = [text[a[1] : b[0]] for a, b in itertools.pairwise(mention.fragments)]
     if all(gap.isspace() and re.search("[\r\n]", gap) for gap in gaps):
@@ -82,7 +71,7 @@ def _mention(text: str, place: Callable[[int], int], item: tuple[int, re.Match[s
     return mention
 
 
-def _layer(annotations: Source, text: str, marked: bool) -> tuple[list[Mention], list[str]]:
+def _layer(annotations: Source, text: str, has_mark: bool) -> tuple[list[Mention], list[str]]:
     """The mentions in one file, and its other rows."""
     rows, others = [], []
     for number, line in annotations.lines():
@@ -94,8 +83,7 @@ def _layer(annotations: Source, text: str, marked: bool) -> tuple[list[Mention],
         elif line and annotations.options.annotations:
             problem = f"expected a row such as 'T1\\tGene 0 4\\tABC1', but found {quoted(line)}."
             raise BadRecord(problem, number)
-    places = _readings(text)[: 3 if marked else 2]
-    makers = [functools.partial(_mention, text, place) for place in places]
+    makers = [functools.partial(_mention, text, place) for place in _readings(text, has_mark)]
     return sound_mentions(rows, makers, annotations.options)[1], others
 
 
@@ -105,7 +93,7 @@ def _document(identifier: str, texts: Source, files: list[Path]) -> Document:
     for file in files:
         with texts.beside(file) as annotations:
             try:
-                mentions, rest = _layer(annotations, document.text, texts.has_byte_order_mark)
+                mentions, rest = _layer(annotations, document.text, texts.encoding == "utf-8-sig")
             except BadRecord as fault:
                 raise RecordError(annotations.name, fault.line, fault.problem) from None
         document.entities += mentions
@@ -130,7 +118,6 @@ def _document(identifier: str, texts: Source, files: list[Path]) -> Document:
     elif extension(files[-1]) == ".a2":
         triggers = {name for row in relations if row[0] == "E" for name in _references(row)[:1]}
         texts.report.add("triggers of events in .a2 files, read as mentions", len(triggers))
-    texts.report.add(DISCONTINUOUS, sum(bool(m.fragments) for m in document.entities))
     return document
 
 
@@ -139,42 +126,35 @@ def read(source: Source) -> Iterator[Document]:
     if not source.on_disk and extension(source.path) != ".txt":
         raise source.error(None, "brat needs a .txt and a .ann file; name their folder.")
     files = annotation_files(source)
-    try:
-        if extension(source.path) in (".ann", ".a1", ".a2"):
-            if not (text := namesake(source.path, ".txt")):
-                problem = f"its text, {unzipped(source.path).stem}.txt, is missing."
-                raise RecordError(source.name, None, problem)
-            if extension(files[0]) == ".ann" and namesake(text, ".a1"):
-                source.report.add(".a1 and .a2 files passed over, as a .ann file is beside them")
-            with source.beside(text) as texts:
+    is_text = extension(source.path) not in (".ann", ".a1", ".a2")
+    text_file = source.path if is_text else namesake(source.path, ".txt")
+    if not text_file:
+        source.skip(f"its text, {unzipped(source.path).stem}.txt, is missing.", None)
+    elif files:
+        if extension(files[0]) == ".ann" and namesake(text_file, ".a1"):
+            source.report.add(".a1 and .a2 files passed over, as a .ann file is beside them")
+        try:
+            with source.beside(text_file) as texts:
                 document = _document(source.stem, texts, files)
-        elif files:
-            document = _document(source.stem, source, files)
-        elif source.options.annotated_only:
-            source.pass_over(UNANNOTATED)
-            return
+        except RecordError as error:
+            source.options.fail(error)
         else:
-            source.report.add("texts with no .ann file, read as having no mentions")
-            document = Document(source.stem, source.whole())
-    except RecordError as error:
-        source.options.fail(error)
+            yield document
+    elif source.options.annotated_only:
+        source.pass_over(UNANNOTATED)
     else:
-        yield document
+        source.report.add("texts with no .ann file, read as having no mentions")
+        yield Document(source.stem, source.whole())
 
 
 def _standing(relations: list[str], names: list[str], report: Report) -> list[str]:
     """Leaves out the rows that point at something missing, since brat refuses such a file."""
-    rows = relations
-    while True:
-        present = {*names, *(row.split()[0] for row in rows)}
-        standing = [row for row in rows if present.issuperset(_references(row))]
-        if len(standing) == len(rows):
-            report.add(
-                "relations and attributes not written, as what they point at is gone",
-                len(relations) - len(rows),
-            )
-            return rows
-        rows = standing
+    present = {*names, *(row.split()[0] for row in relations)}
+    while fallen := [row for row in relations if not present.issuperset(_references(row))]:
+        report.add("relations and attributes not written, as their target is gone", len(fallen))
+        relations = [row for row in relations if present.issuperset(_references(row))]
+        present = {*names, *(row.split()[0] for row in relations)}
+    return relations
 
 
 def _rows(document: Document, report: Report) -> Iterator[str]:
@@ -185,24 +165,24 @@ def _rows(document: Document, report: Report) -> Iterator[str]:
     concept_ids = (f"N{n}" for n in itertools.count(1) if f"N{n}" not in taken)
     for mention, name in zip(document.entities, names, strict=True):
         whole = mention.fragments or [(mention.start, mention.end)]
-        lines = re.compile("[^\r\n]+")
-        spans = [m.span() for span in whole for m in lines.finditer(document.text, *span)] or whole
-        kind = report.without(r"\s", mention.type, "types") or "Entity"
-        report.add("untyped mentions written as Entity", not mention.type)
+        spans = [m.span() for span in whole for m in _LINE.finditer(document.text, *span)] or whole
+        label = report.without(r"\s", report.label(mention.type), "types")
         offsets = ";".join(f"{start} {end}" for start, end in spans)
         words = " ".join(document.text[start:end] for start, end in spans)
-        yield f"{name}\t{kind} {offsets}\t{one_cell(words)}"
+        yield f"{name}\t{label} {offsets}\t{one_cell(words)}"
         if mention.concept_id:
             concept = report.without(r"\s", mention.concept_id, "concept ids")
             if ":" not in concept or concept.startswith(_NO_DATABASE):
                 concept = _NO_DATABASE + concept
-            label = one_cell(mention.concept_name or "")
-            yield f"{next(concept_ids)}\tReference {name} {concept}\t{label}"
+            concept_name = one_cell(mention.concept_name or "")
+            yield f"{next(concept_ids)}\tReference {name} {concept}\t{concept_name}"
     yield from _standing(relations, names, report)
 
 
 def write_folder(documents: Iterable[Document], folder: Path, report: Report) -> None:
     """Writes a .txt and a .ann file for each document."""
-    for document, path in plain_text.write_files(documents, folder, report):
-        rows = "".join(f"{row}\n" for row in _rows(document, report))
-        path.with_suffix(".ann").write_bytes(rows.encode())
+    names = UniqueNames(report)
+    for document in documents:
+        name = names.take(document.id)
+        save_text(document.text, folder / f"{name}.txt")
+        save_text("".join(f"{row}\n" for row in _rows(document, report)), folder / f"{name}.ann")

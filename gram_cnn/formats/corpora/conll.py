@@ -9,90 +9,73 @@ from typing import TextIO
 from gram_cnn.core import schemes
 from gram_cnn.core.document import Document, Mention, Sentence, Span
 from gram_cnn.formats.corpora import columns
-from gram_cnn.formats.corpora.columns import MARKERS, Layout, Rows
-from gram_cnn.formats.corpora.standoff import quoted
+from gram_cnn.formats.corpora.columns import MARKERS, Layout, Token
+from gram_cnn.formats.machinery import shapes
 from gram_cnn.formats.machinery.report import Report, one_cell
-from gram_cnn.formats.machinery.source import BadRecord, Source
-from gram_cnn.formats.texts import shapes
+from gram_cnn.formats.machinery.source import BadRecord, Source, quoted
 
 
-def _blocks(source: Source) -> Iterator[str | list[tuple[int, str]]]:
-    """Yields each document marker, and the numbered lines of each sentence."""
-    block: list[tuple[int, str]] = []
-    for row in source.lines():
-        line = row[1]
-        marker = line.startswith(MARKERS)
-        if marker or not line.strip(" \t"):
+def _blocks(source: Source) -> Iterator[tuple[int, list[str]]]:
+    """Yields the first line's number and the lines of each sentence, and of each marker."""
+    first = 0
+    block: list[str] = []
+    for number, line in itertools.chain(source.lines(), [(0, "")]):
+        is_marker = line.startswith(MARKERS)
+        if is_marker or not line.strip(" \t"):
             if block:
-                yield block
-                block = []
+                yield first, block
+            block = []
+            if is_marker:
+                yield number, [line.rstrip().encode(errors="replace").decode()]
+        elif block:
+            block.append(line)
+        elif not columns.is_comment(line) and not (number == 1 and columns.HEADER.fullmatch(line)):
+            first, block = number, [line]
+
+
+def _sentence(lines: list[str], first: int, layout: Layout, source: Source) -> list[Token]:
+    source.decoded("\n".join(lines), first)
+    tokens = [columns.parse(line, layout) for line in lines]
+    for index, token in enumerate(tokens):
+        if token.tag is None and source.options.annotations:
+            expected = "a tag such as O or B-Gene, after a tab or a space"
+            problem = f"the row {quoted(lines[index])} does not end in {expected}."
+            raise BadRecord(problem, first + index)
+    return tokens
+
+
+def _documents(source: Source) -> Iterator[tuple[str, list[list[Token]]]]:
+    """Yields each marker with the sentences after it, and each sentence before any by itself."""
+    layout = columns.layout_of(source.first_lines)
+    if layout.more_tags and source.options.annotations:
+        source.report.add("files with several columns of tags, of which only the last is read")
+    marker = ""
+    sentences: list[list[Token]] = []
+    for first, lines in _blocks(source):
+        if lines[0].startswith(MARKERS):
             if marker:
-                yield line.rstrip().encode(errors="replace").decode()
-        elif block or not (columns.is_comment(line) or (row[0] == 1 and columns.is_header(line))):
-            block.append(row)
-    if block:
-        yield block
-
-
-def _rows(block: list[tuple[int, str]], layout: Layout, source: Source) -> Rows:
-    text = source.decoded("\n".join([line for _, line in block]), block[0][0])
-    if rows := layout.regular(text):
-        return rows
-    rows = Rows()
-    for number, line in block:
-        word, pos, tag, spaced = layout.parse(line)
-        if tag:
-            rows.tags.append(tag)
-        elif source.options.annotations:
-            raise BadRecord(
-                f"the row {quoted(line)} does not end in a tag such as O or B-Gene, after a tab"
-                " or a space.",
-                number,
-            )
-        if not spaced:
-            rows.glued.append(len(rows.words))
-        rows.words.append(word)
-        if pos is not None:
-            rows.pos.append(pos)
-    return rows
+                yield marker, sentences
+            marker, sentences = lines[0], []
+            continue
+        with source.record():
+            sentences.append(_sentence(lines, first, layout, source))
+        if not marker:
+            yield "", sentences
+            sentences = []
+    if marker:
+        yield marker, sentences
 
 
 def read(source: Source) -> Iterator[Document]:
     """Yields what stands between markers as a document, and with no marker each sentence."""
-    layout = Layout.of(source.first_lines)
-    if layout.more_tags and source.options.annotations:
-        source.report.add("files with several columns of tags, of which only the last is read")
-    numbers = itertools.count(1)
-    marker = ""
-    sentences: list[Rows] = []
-
-    def finished() -> Document:
-        identifier = f"{source.id_prefix}{next(numbers)}"
-        if marker.startswith("###"):
-            identifier = columns.cells_of(marker)[0].partition(":")[2] or identifier
+    for number, (marker, sentences) in enumerate(_documents(source), 1):
+        pmid = columns.cells_of(marker)[0].partition(":")[2] if marker.startswith("###") else ""
+        identifier = pmid or f"{source.id_prefix}{number}"
         document = columns.document_of(identifier, sentences, source.options.annotations)
         if marker:
             document.metadata["conll"] = {"marker": marker}
-        return document
-
-    for block in _blocks(source):
-        if isinstance(block, str):
-            if marker:
-                yield finished()
-            marker, sentences = block, []
-            continue
-        try:
-            sentences.append(_rows(block, layout, source))
-        except BadRecord as fault:
-            source.skip(fault, None)
-            if not marker:
-                next(numbers)
-            continue
-        if not marker:
-            yield finished()
-            sentences = []
-    if marker:
-        yield finished()
+        if marker or sentences:
+            yield document
 
 
 def _apart(mentions: list[Mention], report: Report) -> list[Mention]:
@@ -121,11 +104,11 @@ def _widened(document: Document, report: Report) -> list[Mention]:
 
 def _tokens(
     sentences: list[Sentence], mentions: list[Mention], text: str
-) -> tuple[list[Span], list[str | None], list[int]]:
+) -> tuple[list[Span], list[str], list[int]]:
     """Lists all tokens, cut at the edges of mentions, their POS tags, and where sentences end."""
     edges = sorted({edge for mention in mentions for edge in (mention.start, mention.end)})
     spans: list[Span] = []
-    pos: list[str | None] = []
+    pos: list[str] = []
     ends = []
     for sentence in sentences:
         for index, (start, end) in enumerate(sentence.tokens or ()):
@@ -133,7 +116,7 @@ def _tokens(
             for piece in itertools.pairwise([start, *cuts, end]):
                 if text[piece[0] : piece[1]].strip(" \t\r\n"):
                     spans.append(piece)
-                    pos.append(sentence.pos[index] if sentence.pos else None)
+                    pos.append(sentence.pos[index] if sentence.pos else "")
         ends.append(len(spans))
     return spans, pos, ends
 
@@ -152,12 +135,12 @@ def _sentence_rows(document: Document, sentences: list[Sentence], report: Report
     report.add("mentions that hold no token, not written", len(mentions) - len(chunks))
     tags = schemes.encode(chunks, len(spans))
     words = [one_cell(text[start:end]).strip(" ") for start, end in spans]
-    cells = zip(words, *([map(str, pos)] if all(pos) else []), tags, strict=True)
-    rows = ["\t".join(row) + "\n" for row in cells]
+    table = [words, pos, tags] if all(pos) else [words, tags]
+    rows = ["\t".join(row) + "\n" for row in zip(*table, strict=True)]
     # A space in front keeps a token from being read as a marker.
     rows = [f" {row}" if row.startswith(MARKERS) else row for row in rows]
-    cuts = sorted({0, len(rows), *(e for e in ends if e < len(rows) and tags[e][0] != "I")})
-    ranges = list(itertools.pairwise(cuts))
+    outside_mentions = [end for end in ends if end < len(rows) and tags[end][0] != "I"]
+    ranges = list(itertools.pairwise(sorted({0, *outside_mentions, len(rows)})))
     respaced = "\n".join(" ".join(words[first:last]) for first, last in ranges) != text
     report.add("documents whose spacing, and so offsets, were not kept", respaced)
     return ["".join(rows[first:last]) + "\n" for first, last in ranges]
@@ -172,7 +155,7 @@ def write(documents: Iterable[Document], stream: TextIO, report: Report) -> None
         if tokenised:
             document = dataclasses.replace(document, entities=_widened(document, report))
         else:
-            from gram_cnn.text import tokens
+            from gram_cnn.text import tokens  # Late, as it brings NumPy.
 
             sentences = tokens.sentences(document)
         blocks = _sentence_rows(document, sentences, report)

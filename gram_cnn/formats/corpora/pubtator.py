@@ -6,14 +6,15 @@ from collections.abc import Iterable, Iterator
 from typing import TextIO
 
 from gram_cnn.core.document import Document, Mention
-from gram_cnn.formats.corpora.standoff import integer, joined, locate, quoted, sound_mentions
 from gram_cnn.formats.machinery.report import Report, one_cell
-from gram_cnn.formats.machinery.source import BadRecord, Source
-from gram_cnn.formats.texts.shapes import own
+from gram_cnn.formats.machinery.shapes import own
+from gram_cnn.formats.machinery.source import BadRecord, Source, quoted
+from gram_cnn.formats.machinery.standoff import integer, joined, locate, sound_mentions
 
 _PASSAGE = re.compile(r"([^|\t]*)\|([A-Za-z]\w{0,30})\|")
 _KINDS = {"t": "title", "a": "abstract"}
 _OFFSET = re.compile(r"-?[\d.,]*")
+_NCBI_PREFIX = re.compile(r"(?i)\bNCBI(?:Gene|Taxon):(?=\d)")
 
 Rows = list[tuple[int, str]]
 
@@ -36,14 +37,15 @@ def _records(source: Source) -> Iterator[Rows]:
 
 def _mention(text: str, row: tuple[int, list[str]]) -> Mention:
     line, cells = row
+    if len(cells) < 4:
+        raise BadRecord("a mention needs an id, a start, an end, its text and a type.", line)
+    _, start, end, stated, mention_type, concept_id = [*cells, "", ""][:6]
     try:
-        if len(cells) < 4:
-            raise BadRecord("a mention needs an id, a start, an end, its text and a type.")
-        span = integer(cells[1], "start"), integer(cells[2], "end")
-        mention = locate(text, [span], cells[3], cells[4] if len(cells) > 4 else "")
+        span = integer(start, "start"), integer(end, "end")
     except BadRecord as fault:
-        raise BadRecord(fault.problem, line, cells[4] if len(cells) > 4 else None) from None
-    mention.concept_id = (cells[5] or None) if len(cells) > 5 else None
+        raise BadRecord(fault.problem, line, mention_type) from None
+    mention = locate(text, [span], stated, mention_type, line)
+    mention.concept_id = concept_id or None
     if cells[6:]:
         mention.metadata = {"pubtator": {"columns": cells[6:]}}
     return mention
@@ -85,10 +87,8 @@ def _document(record: Rows, source: Source) -> Document:
 def read(source: Source) -> Iterator[Document]:
     """Yields each document, with its title and abstract as passages."""
     for record in _records(source):
-        try:
+        with source.record(record[0][0]):
             yield _document(record, source)
-        except BadRecord as fault:
-            source.skip(fault, record[0][0])
 
 
 def _title_end(document: Document) -> int:
@@ -102,6 +102,11 @@ def _title_end(document: Document) -> int:
     return len(text)
 
 
+def _as_ncbi_writes(concept_id: str) -> str:
+    """Genes and taxa go by their bare numbers, and cell lines as in CVCL_0030."""
+    return _NCBI_PREFIX.sub("", concept_id).replace("CVCL:", "CVCL_")
+
+
 def write(documents: Iterable[Document], stream: TextIO, report: Report) -> None:
     """Writes the first passage as the title and all others as the abstract."""
     for document in documents:
@@ -113,7 +118,7 @@ def write(documents: Iterable[Document], stream: TextIO, report: Report) -> None
         for m in document.entities:
             cells = [str(m.start), str(m.end), m.text, m.type]
             extra = own(m.metadata, "pubtator").get("columns", [])
-            rows.append([*cells, m.concept_id or "", *extra])
+            rows.append([*cells, _as_ncbi_writes(m.concept_id or ""), *extra])
         rows += own(document.metadata, "pubtator").get("relations", [])
         lines = [f"{identifier}|t|{text[:cut]}", f"{identifier}|a|{text[cut + 1 :]}"]
         lines += ["\t".join([identifier, *map(one_cell, row)]) for row in rows]

@@ -3,6 +3,7 @@
 Known are doccano, Prodigy, Label Studio, Hugging Face's token lists, spaCy and PubAnnotation.
 """
 
+import bisect
 import functools
 import re
 from typing import Any
@@ -10,6 +11,7 @@ from typing import Any
 from gram_cnn.core import schemes
 from gram_cnn.core.errors import option
 from gram_cnn.formats.machinery.source import BadRecord, Source
+from gram_cnn.formats.machinery.standoff import integer
 
 Record = dict[str, Any]
 
@@ -20,15 +22,26 @@ _TAG_KEY = re.compile("(?i)tag|label|ner|bio|iob")
 _OTHER_TAG_KEY = re.compile("(?i)pos|chunk|dep")
 _UNTOUCHED = "Label Studio tasks passed over, as nobody annotated them"
 _SPELLINGS = {
-    "start_offset": "start",
-    "end_offset": "end",
-    "startOffset": "start",
-    "endOffset": "end",
-    "start_char": "start",
-    "end_char": "end",
-    "begin": "start",
+    **dict.fromkeys(["start_offset", "startOffset", "start_char", "begin"], "start"),
+    **dict.fromkeys(["end_offset", "endOffset", "end_char"], "end"),
     "obj": "label",
 }
+
+
+class Utf16:
+    """Converts offsets for doccano, to which a character beyond U+FFFF is two units long."""
+
+    def __init__(self, text: str) -> None:
+        self._wide = [found.start() for found in re.finditer("[^\0-\uffff]", text)]
+        self._wide_in_units = [offset + count for count, offset in enumerate(self._wide)]
+
+    def units(self, offset: int) -> int:
+        """Our offset as doccano counts it."""
+        return offset + bisect.bisect_left(self._wide, offset)
+
+    def offset(self, units: int) -> int:
+        """doccano's offset as we count it."""
+        return units - bisect.bisect_left(self._wide_in_units, units)
 
 
 def _is_span(item: object) -> bool:
@@ -47,32 +60,38 @@ def _span_keys(record: Record) -> list[str]:
     ]
 
 
-def mention_records(items: Any) -> list[Any]:
-    """Puts any tool's spans in the shape of our mentions. What is no span is left as it is."""
-    records = []
+def mention_records(items: Any, text: object = "", key: str | None = None) -> list[Any]:
+    """Puts any tool's spans in the shape of our mentions. What is no span is left as it is.
+
+    Args:
+        text, key: The record's text, and the key under which the spans stood.
+    """
+    records, utf16 = [], None
     for item in items:
-        if isinstance(item, list) and len(item) == 3:
+        is_triple = isinstance(item, list) and len(item) == 3
+        if is_triple:
             item = dict(zip(("start", "end", "label"), item, strict=True))
-        elif isinstance(item, dict) and "start" not in item:
+        if not isinstance(item, dict) or ("start" in item and "type" in item):
+            records.append(item)
+            continue
+        is_doccano = key in ("label", "labels") if is_triple else "start_offset" in item
+        if "start" not in item:
             inner = item.pop("span") if isinstance(item.get("span"), dict) else {}
-            item = {_SPELLINGS.get(key, key): value for key, value in (item | inner).items()}
-        if isinstance(item, dict) and "type" not in item:
-            if isinstance(labels := item.get("labels"), list):
-                del item["labels"]
-                if isinstance(item.get("text"), str):  # Label Studio spells a line break out.
-                    item["text"] = item["text"].replace("\\n", "\n")
-                records += [item | {"type": label} for label in labels or [""]]
-                continue
-            if type(item.get("label")) is int:
-                raise BadRecord(f"the label {item['label']} is a number. Export the labels' names.")
-        records.append(item)
+            item = {_SPELLINGS.get(name, name): value for name, value in (item | inner).items()}
+        if is_doccano and isinstance(text, str):
+            utf16 = utf16 or Utf16(text)
+            for edge in ("start", "end"):
+                item[edge] = utf16.offset(integer(item.get(edge), edge))
+        if type(item.get("label")) is int:
+            raise BadRecord(f"the label {item['label']} is a number. Export the labels' names.")
+        if isinstance(item.get("labels"), list):  # Label Studio, which spells a line break out.
+            if isinstance(item.get("text"), str):
+                item["text"] = item["text"].replace("\\n", "\n")
+            labels = item.pop("labels") or [""]
+            records += [item | {"type": label} for label in labels]
+        else:
+            records.append(item)
     return records
-
-
-@functools.lru_cache(maxsize=1)
-def _is_json_min(head: str) -> bool:
-    """Whether a file is Label Studio's flat export, which gives each annotation these keys."""
-    return all(f'"{key}"' in head for key in ("annotation_id", "annotator", "lead_time"))
 
 
 def _objects(value: object) -> list[Record]:
@@ -121,10 +140,8 @@ def _tag_names(tags: list[Any], key: str, source: Source) -> list[str]:
     if tags and all(type(tag) is int for tag in tags):
         if not names:
             example = option("tag_names", "O,B-Disease,I-Disease")
-            problem = (
-                f'the tags in "{key}" are numbers. Give their names in order, as in {example}.'
-            )
-            raise source.error(None, problem)
+            advice = f"Give their names in order, as in {example}."
+            raise source.error(None, f'the tags in "{key}" are numbers. {advice}')
         if stray := [tag for tag in tags if not 0 <= tag < len(names)]:
             raise BadRecord(f"{option('tag_names')} has no name for the tag {stray[0]}.")
         tags = [names[tag] for tag in tags]
@@ -187,12 +204,36 @@ def _looks_like_spans(value: object) -> bool:
     return isinstance(first, list) and list(map(type, first)) == [int, int, str]
 
 
-def as_ours(record: Any, source: Source) -> Any:
+def _take_spans(record: Record, source: Source) -> None:
+    """Puts a record's mentions under "entities", and counts any spans that stay where they are."""
+    keys, text = _span_keys(record), record.get("text")
+    if "entities" in record:
+        for key in set(keys) - {"entities"}:
+            source.report.add(f'records whose "{key}" was not read, as they have "entities"')
+        if isinstance(record["entities"], list):
+            record["entities"] = mention_records(record["entities"], text)
+    elif keys:
+        if len(keys) > 1 and not all("labels" in record[key][0] for key in keys):
+            raise BadRecord(f'both "{keys[0]}" and "{keys[1]}" hold spans. Rename one "entities".')
+        found = [mention_records(record.pop(key), text, key) for key in keys]
+        record["entities"] = [mention for mentions in found for mention in mentions]
+    else:
+        for key in (key for key, value in record.items() if _looks_like_spans(value)):
+            source.report.add(f'records whose spans under "{key}" were not read')
+
+
+@functools.lru_cache(maxsize=1)
+def _is_json_min(head: str) -> bool:
+    """Whether a file is Label Studio's flat export, which gives each annotation these keys."""
+    return all(f'"{key}"' in head for key in ("annotation_id", "annotator", "lead_time"))
+
+
+def as_ours(record: Any, source: Source) -> Record | None:
     """The record in our own shape, as far as it is a tool's; None if it is to be passed over."""
     if isinstance(record, list) and list(map(type, record)) == [str, dict]:  # As spaCy trains on.
         record = {"text": record[0]} | record[1]
     if not isinstance(record, dict):
-        return record
+        raise BadRecord(f'expected an object with "text", but found {record!r:.60}.')
     if "text" not in record and isinstance(record.get("data"), dict):
         if (record := _label_studio_task(record, source)) is None:
             return None
@@ -210,16 +251,5 @@ def as_ours(record: Any, source: Source) -> Any:
     if _is_json_min(source.head) and not record.get("annotation_id") and "entities" not in record:
         source.pass_over(_UNTOUCHED)
         return None
-    keys = _span_keys(record)
-    if "entities" not in record and keys:
-        if len(keys) > 1 and not all("labels" in record[key][0] for key in keys):
-            raise BadRecord(f'both "{keys[0]}" and "{keys[1]}" hold spans. Rename one "entities".')
-        record["entities"] = [item for key in keys for item in record.pop(key)]
-    elif unread := [key for key in keys if key != "entities"]:
-        source.report.add(f'records whose "{unread[0]}" was not read, as they have "entities"')
-    elif "entities" not in record:
-        for key in (key for key, value in record.items() if _looks_like_spans(value)):
-            source.report.add(f'records whose spans under "{key}" were not read')
-    if isinstance(record.get("entities"), list):
-        record["entities"] = mention_records(record["entities"])
+    _take_spans(record, source)
     return record

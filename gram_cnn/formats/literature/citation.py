@@ -1,10 +1,26 @@
 """What identifies a publication, under the same metadata keys whatever the format."""
 
 import re
+import urllib.parse
 
-KEYS = ("title", "year", "journal", "pmid", "pmcid", "doi")
-_YEAR = re.compile(r"(?<!\d)(1[6-9]|2\d)\d\d")
-_DOI = re.compile(r"10\.\d{4,}/\S+")
+KEYS = ("title", "year", "journal", "pmid", "pmcid", "doi", "url")
+# What exports put where they have nothing.
+_NOTHING = {"", "-", "na", "n/a", "#n/a", "nan", "null", "none", "[no abstract available]"}
+# Where each value stands in a field such as "2020 Jan", "PUBMED 123" or "https://doi.org/10.1/x".
+_VALUE = {
+    "year": re.compile(r"(?<!\d)((?:1[6-9]|2\d)\d\d)"),
+    "pmid": re.compile(r'(?i)(?:^[="]*|(?:pubmed|pmid|gov)\W*)([1-9]\d{0,8})(?:\.0)?\b(?![.,]\d)'),
+    "pmcid": re.compile(r"(?i)(?:^|PMC)([1-9]\d*)\b"),
+    "doi": re.compile(r"(10\.\d{4,}/\S*[^\s.,;\"])"),
+    "url": re.compile(r"(https?://\S*[^\s,;])"),
+}
+_PUBMED_ADDRESS = re.compile(r"(?:pubmed\.ncbi\.nlm\.nih\.gov|nih\.gov/pubmed)/(\d+)")
+_DOI_ADDRESS = re.compile(r"doi\.org/(10\.\S+)")
+
+
+def is_missing(value: str) -> bool:
+    """Whether a field is empty, or says only that it is."""
+    return len(value) < 30 and value.strip().lower() in _NOTHING
 
 
 def identifier(value: object) -> str:
@@ -15,15 +31,18 @@ def identifier(value: object) -> str:
 
 def tidied(key: str, value: str) -> str:
     """A year without its month, a DOI without its address, a PMC id with its prefix; or ""."""
-    value = value.strip()
-    if key == "pmcid":
-        return f"PMC{value}" if value.isdecimal() else value
-    if key in ("year", "doi"):
-        found = (_YEAR if key == "year" else _DOI).search(value)
-        return found[0] if found else ""
-    return identifier(value) if key == "pmid" else value
+    if key not in _VALUE:
+        return "" if is_missing(value) else value.strip()
+    found = _VALUE[key].search(urllib.parse.unquote(value) if key == "doi" else value.strip())
+    if not found:
+        return ""
+    return f"PMC{found[1]}" if key == "pmcid" else found[1]
 
 
 def citation(**given: str | None) -> dict[str, str]:
-    """The metadata for those of KEYS that are known."""
-    return {key: tidy for key in KEYS if (value := given.get(key)) and (tidy := tidied(key, value))}
+    """The metadata for those of KEYS that are known. An address may tell the PMID or the DOI."""
+    known = {key: tidied(key, given.get(key) or "") for key in KEYS}
+    for key, address in ("pmid", _PUBMED_ADDRESS), ("doi", _DOI_ADDRESS):
+        if not known[key] and (found := address.search(given.get("url") or "")):
+            known[key] = tidied(key, found[1])
+    return {key: value for key, value in known.items() if value}

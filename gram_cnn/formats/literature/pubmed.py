@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from gram_cnn.core.document import Document
-from gram_cnn.formats.corpora.standoff import joined
 from gram_cnn.formats.literature.citation import citation
 from gram_cnn.formats.machinery import xml_records
 from gram_cnn.formats.machinery.report import Report
 from gram_cnn.formats.machinery.source import BadRecord, Source
+from gram_cnn.formats.machinery.standoff import joined
 from gram_cnn.formats.machinery.xml_records import text_of
 
 _RECORDS = ("PubmedArticle", "PubmedBookArticle", "DeleteCitation")
@@ -61,12 +61,8 @@ def _document(record: Any, report: Report) -> Document:
 def read(source: Source) -> Iterator[Document]:
     """Yields each article's title and abstract. Each section of the abstract is a passage."""
     for line, record in xml_records.records(source, "PubmedArticleSet", _RECORDS):
-        if isinstance(record, str):
-            continue
         if record.tag == "DeleteCitation":
             source.report.add("notices of deleted citations passed over", len(record))
             continue
-        try:
+        with source.record(line):
             yield _document(record, source.report)
-        except BadRecord as fault:
-            source.skip(fault, line)

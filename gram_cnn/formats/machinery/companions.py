@@ -4,35 +4,36 @@ import glob
 from pathlib import Path, PurePath
 
 from gram_cnn.files.compression import SUFFIXES, extension, unzipped
-from gram_cnn.formats.machinery.registry import FORMATS
 
-# For the extension of each file of annotations: its format, and the names of its companions.
-FORMAT_OF = {suffix: name for name, entry in FORMATS.items() for suffix in entry.companions}
-_NAMES = {suffix: FORMATS[name].companions[suffix] for suffix, name in FORMAT_OF.items()}
-EXTENSIONS = {*_NAMES, *(PurePath(name).suffix for names in _NAMES.values() for name in names)}
+# For the extension of each file of annotations: its format, and its companions' extensions.
+FORMAT_OF = {".ann": "brat", ".a1": "brat", ".a2": "brat", ".eval": "bc2gm"}
+_COMPANIONS = {
+    ".ann": (".txt", ".a1", ".a2"),
+    ".a1": (".txt", ".a2"),
+    ".a2": (".txt",),
+    ".eval": (".in",),  # GENE.eval goes with train.in, so any name will do.
+}
+EXTENSIONS = {*FORMAT_OF, ".txt", ".in"}
 
 
 def patterns(path: PurePath) -> list[str]:
     """Glob patterns for the names of a file's companions."""
-    stem = glob.escape(unzipped(path).stem)
-    names = _NAMES.get(extension(path), ())
-    return [name.format(stem) + end for name in names for end in ("", *SUFFIXES)]
+    stem = "*" if extension(path) == ".eval" else glob.escape(unzipped(path).stem)
+    suffixes = _COMPANIONS.get(extension(path), ())
+    return [stem + suffix + packing for suffix in suffixes for packing in ("", *SUFFIXES)]
 
 
 def namesake(path: Path, suffix: str) -> Path | None:
     """The file beside this one whose name differs only in its extension, if there is one."""
-    stem = unzipped(path).stem
-    ends = (suffix, suffix.upper(), *(suffix + end for end in SUFFIXES))
-    return next((file for end in ends if (file := path.with_name(stem + end)).is_file()), None)
+    endings = (suffix, suffix.upper(), *(suffix + packing for packing in SUFFIXES))
+    files = (path.with_name(unzipped(path).stem + ending) for ending in endings)
+    return next(filter(Path.is_file, files), None)
 
 
 def with_companions(path: Path) -> list[Path]:
-    """A file and those that are read with it. A namesake is preferred to all that `*` matches."""
-    files = [path]
-    for name in _NAMES.get(extension(path), ()):
-        suffix = PurePath(name).suffix
-        if found := namesake(path, suffix):
-            files.append(found)
-        elif name.startswith("*") and path.is_file():
-            files += sorted(file for file in path.parent.iterdir() if extension(file) == suffix)
-    return files
+    """A file and those that are read with it."""
+    suffixes = _COMPANIONS.get(extension(path), ())
+    found = [file for suffix in suffixes if (file := namesake(path, suffix))]
+    if not found and extension(path) == ".eval" and path.is_file():
+        found = sorted(file for file in path.parent.iterdir() if extension(file) == ".in")
+    return [path, *found]

@@ -17,7 +17,6 @@ _NOT_INPUT = re.compile(
 )
 _UNREAD = re.compile(r"\.(pdf|docx?|pptx?|png|jpe?g|gif|tiff?|eps|svg|mp4|mov|avi|mpe?g|wmv)")
 _ARCHIVES = (".zip", ".tar", ".tgz")
-PASSED_OVER = "files in folders passed over, such as README and .md5"
 
 
 def is_input(path: PurePath, report: Report) -> bool:
@@ -25,7 +24,7 @@ def is_input(path: PurePath, report: Report) -> bool:
     if _UNREAD.fullmatch(suffix := extension(path)):
         report.add(f"{suffix[1:].upper()} files passed over, as they cannot be read")
     elif _NOT_INPUT.fullmatch(path.name):
-        report.add(PASSED_OVER)
+        report.add("files in folders passed over, such as README and .md5")
     else:
         return True
     return False
@@ -46,13 +45,13 @@ def _inputs_among(files: list[Path], format: str | None, report: Report) -> list
         if extension(file) in _ARCHIVES and file.with_name(unzipped(file).stem).is_dir()
     }
     report.add("archives passed over, as they lie unpacked beside themselves", len(unpacked))
-    leading = {file for file in wanted if extension(file) in companions.FORMAT_OF}
+    annotations = {file for file in wanted if extension(file) in companions.FORMAT_OF}
     if format in ("text", "lines"):
-        left_out = unpacked | leading
+        left_out = unpacked | annotations
     else:
-        left_out = unpacked.union(*(companions.with_companions(file)[1:] for file in leading))
+        left_out = unpacked.union(*(companions.with_companions(file)[1:] for file in annotations))
     wanted = [file for file in wanted if file not in left_out]
-    if format is None and any(companions.FORMAT_OF[extension(f)] == "brat" for f in leading):
+    if format is None and any(companions.FORMAT_OF[extension(f)] == "brat" for f in annotations):
         bare = sum(extension(file) == ".txt" for file in wanted)
         report.add("texts with no .ann file, in a folder where others have one", bare)
     return wanted

@@ -14,6 +14,7 @@ from gram_cnn.formats.machinery.source import BadRecord, Source
 
 _CHUNK = 1 << 20
 _MAX_CHUNK = 16 << 20  # What is read ahead counts towards the limit on a document.
+_LONGEST_TOKEN = 16  # Nearer than this to the end of the buffer, a number may go on.
 _VISIBLE = re.compile(r"\S")
 
 
@@ -25,7 +26,6 @@ class Scanner:
         self._buffer, self._position = "", 0
         self._decode = json.JSONDecoder().raw_decode
         self.line = 1
-        self._faults: list[BadRecord] = []
 
     def _fill(self) -> bool:
         rest = self._buffer[self._position :]
@@ -72,41 +72,33 @@ class Scanner:
                 self.peek()
                 yield
 
-    def check(self) -> None:
-        """Raises BadRecord if a value read since the last call held something unusable."""
-        faults, self._faults = self._faults, []
-        if faults:
-            raise faults[0]
-
     def value(self) -> Any:
-        """Parses the next value. A fault that spoils only this value is kept for `check`."""
+        """Parses the next value, reading on for as long as it may be unfinished."""
         self.peek()
         while True:
             try:
                 value, end = self._decode(self._buffer, self._position)
-            except (ValueError, RecursionError) as error:
-                place = getattr(error, "pos", self._position)
-                line = self.line + self._buffer.count("\n", self._position, place)
-                cause = getattr(error, "msg", "nested too deeply")
-                unfinished = place > len(self._buffer) - 16 or cause.startswith("Unterminated")
-                if unfinished and self._fill():
+            except json.JSONDecodeError as error:
+                line = self.line + self._buffer.count("\n", self._position, error.pos)
+                in_string = error.msg.startswith("Unterminated")
+                at_end = error.pos > len(self._buffer) - _LONGEST_TOKEN
+                if (in_string or at_end) and self._fill():
                     continue
-                rest = self._buffer[place:].strip()
-                cut = unfinished and (cause.startswith("Unt") or not rest.endswith(("]", "}")))
-                problem = "the file is cut short" if cut else f"malformed JSON: {cause}"
-                raise self._source.error(line, f"{problem}.") from None
-            # A number near the end of the buffer may go on in the next chunk.
+                if in_string or (at_end and not self._buffer.rstrip().endswith(("]", "}"))):
+                    raise self._source.error(line, "the file is cut short.") from None
+                raise self._source.error(line, f"malformed JSON: {error.msg}.") from None
+            except (ValueError, RecursionError):
+                raise self._source.error(self.line, "the JSON is too deep or too large.") from None
             length = end - self._position
-            if end < len(self._buffer) - 16 or not self._fill():
-                break
-        raw = self._buffer[self._position : self._position + length]
+            if end < len(self._buffer) - _LONGEST_TOKEN or not self._fill():
+                self._advance(self._position + length)
+                return value
+
+    def checked(self, value: Any) -> Any:
+        """Raises BadRecord for what the standard parser lets through, such as half a character."""
         try:
-            self._source.decoded(raw, self.line)
-            # The standard parser lets through half characters and integers of any size.
             orjson.dumps(value)
-        except BadRecord as fault:
-            self._faults.append(fault)
         except orjson.JSONEncodeError as error:
-            self._faults.append(BadRecord(f"unusable JSON: {error}.", self.line))
-        self._advance(self._position + length)
+            self._source.decoded(json.dumps(value, ensure_ascii=False), self.line)
+            raise BadRecord(f"unusable JSON: {error}.") from None
         return value

@@ -1,79 +1,71 @@
 """The table of formats. A format's module is imported only when it is used."""
 
-import dataclasses
-import importlib
-from collections.abc import Mapping
+import pkgutil
+from collections.abc import Callable
 from pathlib import PurePath
-from types import ModuleType
+from typing import Any, NamedTuple
 
 from gram_cnn.core.errors import GramCnnError
 from gram_cnn.files.compression import extension
 
 
-@dataclasses.dataclass(frozen=True)
-class Format:
+class Format(NamedTuple):
     """A file format.
 
     Attributes:
-        module_name: Has `read(source)` and `write(documents, stream, report)`.
-        extensions: Those that ask for this format as output. The first is given to new files.
+        module: Its place in this package.
         holds: What it can store besides ids, text and the spans of mentions; see report.py.
-        companions: For the extension of a file of annotations, the files beside it that are read
-            with it. `{}` stands for its name without the extension.
+        extensions: Those that ask for this format as output. The first is given to new files.
+        reader, writer: The module's `read(source)` and `write(documents, stream, report)`.
     """
 
-    module_name: str
-    extensions: tuple[str, ...] = ()
+    module: str
     holds: str = ""
-    companions: Mapping[str, tuple[str, ...]] = dataclasses.field(default_factory=dict)
+    extensions: tuple[str, ...] = ()
+    reader: str = "read"
+    writer: str = "write"
 
-    @property
-    def module(self) -> ModuleType:
-        return importlib.import_module(f"gram_cnn.formats.{self.module_name}")
+    def function(self, name: str) -> Callable[..., Any]:
+        """Imports one of the module's functions."""
+        return pkgutil.resolve_name(f"gram_cnn.formats.{self.module}:{name}")
 
 
-_MENTIONS = "mentions types confidence concept_id concept_name concept_score"
-_BIOC = f"{_MENTIONS} fragments passages bioc section untagged fields"
+_SCORED = "mentions types confidence concept_id concept_name concept_score"
+_BIOC = f"{_SCORED} fragments passages bioc section untagged fields"
+_TABLE = f"{_SCORED} section fields"
+_TASK = "mentions types passages record"
+_COLUMN_FILES = (".conll", ".iob", ".iob2", ".bio", ".iobes", ".eng")
 FORMATS = {
-    "text": Format("texts.text", (".txt", ".text")),
-    "lines": Format("texts.lines", (".lines",)),
-    "jsonl": Format("texts.jsonl", (".jsonl", ".ndjson"), "all"),
-    "conll": Format(
-        "corpora.conll",
-        (".conll", ".iob", ".iob2", ".bio", ".iobes", ".eng"),
-        "mentions types conll",
-    ),
-    "conllu": Format("corpora.conllu", holds="mentions"),
+    "text": Format("texts.plain", "", (".txt", ".text")),
+    "lines": Format("texts.plain", "", (".lines",), "read_lines", "write_lines"),
+    "jsonl": Format("texts.jsonl", "all", (".jsonl", ".ndjson")),
+    "conll": Format("corpora.conll", "mentions types conll", _COLUMN_FILES),
+    "conllu": Format("corpora.conllu", "mentions"),
     "pubtator": Format(
-        "corpora.pubtator", (".pubtator",), "mentions types concept_id passages pubtator"
+        "corpora.pubtator", "mentions types concept_id passages pubtator", (".pubtator",)
     ),
-    "bioc": Format("corpora.bioc.xml", (".xml", ".bioc"), _BIOC),
-    "bioc-json": Format("corpora.bioc.json", (".json",), _BIOC),
+    "bioc": Format("corpora.bioc.xml", _BIOC, (".xml", ".bioc")),
+    "bioc-json": Format("corpora.bioc.json", _BIOC, (".json",)),
     "brat": Format(
-        "corpora.brat",
-        (".ann",),
-        "mentions types fragments concept_id concept_name brat",
-        {".ann": ("{}.txt", "{}.a1", "{}.a2"), ".a1": ("{}.txt", "{}.a2"), ".a2": ("{}.txt",)},
+        "corpora.brat", "mentions types fragments concept_id concept_name brat", (".ann",)
     ),
-    "bc2gm": Format("corpora.bc2gm", (".eval",), "mentions", {".eval": ("*.in",)}),
+    "bc2gm": Format("corpora.bc2gm", "mentions", (".eval",)),
     "pubmed": Format("literature.pubmed"),
     "medline": Format("literature.medline"),
     "ris": Format("literature.ris"),
     "jats": Format("literature.jats"),
-    "csv": Format("tables.csv", (".csv",), f"{_MENTIONS} section fields"),
-    "tsv": Format("tables.tsv", (".tsv",), f"{_MENTIONS} section fields"),
-    "xlsx": Format("tables.xlsx", holds="mentions"),
-    "doccano": Format("corpora.doccano", (".jsonl",), "mentions types passages record"),
+    "csv": Format("tables.text_files", _TABLE, (".csv",), "read_csv", "write_csv"),
+    "tsv": Format("tables.text_files", _TABLE, (".tsv",), "read_tsv", "write_tsv"),
+    "xlsx": Format("tables.workbooks", "mentions"),
+    "doccano": Format("corpora.tool_tasks", _TASK, (".jsonl",), writer="write_doccano"),
     "label-studio": Format(
-        "corpora.label_studio", (".json",), "mentions types confidence passages record"
+        "corpora.tool_tasks", f"{_TASK} confidence", (".json",), writer="write_label_studio"
     ),
-    # Views for the eye, from which nobody expects the data back.
-    "html": Format("views.html", (".html", ".htm"), "all"),
-    "terminal": Format("views.terminal", (".ansi",), "all"),
 }
-READABLE = tuple(
-    name for name, entry in FORMATS.items() if not entry.module_name.startswith("views.")
-)
+# Outputs for the eye, from which nobody expects the data back. `display` draws them.
+VIEWS = {"html": "gram_cnn.display.html:write_page", "terminal": "gram_cnn.display.terminal:write"}
+READABLE = tuple(FORMATS)
+FORMATS |= {"html": Format("", "all", (".html", ".htm")), "terminal": Format("", "all", (".ansi",))}
 WRITABLE = tuple(name for name, entry in FORMATS.items() if entry.extensions)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from gram_cnn.core.document import Document
 
+NO_ABSTRACT = "records with a title only, and no abstract"
 UNANNOTATED = "texts passed over, as they come with no annotations"
 _MENTION_FIELDS = {
     "fragments": "discontinuous mentions written as their enclosing span",
@@ -15,7 +16,6 @@ _MENTION_FIELDS = {
     "concept_name": "concept names not written",
     "concept_score": "concept scores not written",
 }
-_PLAIN = ("section", "untagged")
 _LINE_BREAK = re.compile("[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
 
 
@@ -33,8 +33,13 @@ class Report(collections.Counter[str]):
 
     def one_line(self, text: str) -> str:
         """Turns line breaks into spaces, which moves no offset, and counts them."""
-        self.add("line breaks written as spaces", breaks := text.count("\n") + text.count("\r"))
-        return text.replace("\n", " ").replace("\r", " ") if breaks else text
+        self.add("line breaks written as spaces", text.count("\n") + text.count("\r"))
+        return text.replace("\n", " ").replace("\r", " ")
+
+    def label(self, mention_type: str) -> str:
+        """A type for a format that allows no empty one."""
+        self.add("untyped mentions written as Entity", not mention_type)
+        return mention_type or "Entity"
 
     def without(self, forbidden: str, value: str, description: str) -> str:
         """Turns matches of a pattern into underscores, and counts the value if it changed."""
@@ -53,17 +58,19 @@ def is_field(value: object) -> bool:
     return isinstance(value, str | int | float | None)
 
 
-def _count_metadata(
-    metadata: dict[str, Any], holds: set[str], fields: bool, report: Report
-) -> bool:
-    """Counts the relations that are lost, and says whether any metadata is."""
-    # Under a format's name, anything but an object is the user's own.
-    held = {k for k in holds & metadata.keys() if k in _PLAIN or isinstance(metadata[k], dict)}
-    lost = [v for key, v in metadata.items() if key not in held and not (fields and is_field(v))]
-    for value in lost:
+def _loses_metadata(metadata: dict[str, Any] | None, holds: set[str], report: Report) -> bool:
+    """Whether any of the metadata is not held. Counts the relations in what is not."""
+    lost = False
+    for key, value in (metadata or {}).items():
+        # Under a format's name, anything but an object is the user's own.
+        if key in holds and (key in ("section", "untagged") or isinstance(value, dict)):
+            continue
+        if "fields" in holds and is_field(value):
+            continue
+        lost = True
         if isinstance(value, dict) and isinstance(value.get("relations"), list):
             report.add("relations and attributes not written", len(value["relations"]))
-    return bool(lost)
+    return lost
 
 
 def counting_losses(
@@ -74,13 +81,12 @@ def counting_losses(
     There "fields" stands for a document's metadata that is text or a number, and "record" for all
     that JSON Lines says of a document besides its mentions.
     """
-    fields = [item for item in _MENTION_FIELDS.items() if item[0] not in holds]
+    lost_fields = [item for item in _MENTION_FIELDS.items() if item[0] not in holds]
+    in_parts = holds - {"fields"}
     for document in documents:
-        mentions = document.entities
-        if "mentions" not in holds:
-            report.add("mentions not written", len(mentions))
-            mentions = []
-        for field, description in fields:
+        mentions = document.entities if "mentions" in holds else []
+        report.add("mentions not written", len(document.entities) - len(mentions))
+        for field, description in lost_fields:
             report.add(description, sum(getattr(m, field) not in (None, ()) for m in mentions))
         if "passages" not in holds:
             report.add("passage boundaries not written", len(document.passages[1:]))
@@ -89,14 +95,11 @@ def counting_losses(
         if not holds & {"conll", "record"}:
             tokenised = sum(s.tokens is not None for s in document.marked_sentences)
             report.add("sentences whose token boundaries were not written", tokenised)
-        for name, parts in (
-            ("documents", [document.metadata]),
-            ("passages", [passage.metadata for passage in document.passages]),
-            ("mentions", [mention.metadata for mention in mentions]),
-        ):
-            if "record" in holds and name != "mentions":
-                continue
-            plain = name == "documents" and "fields" in holds
-            lost = sum(_count_metadata(part, holds, plain, report) for part in parts if part)
-            report.add(f"{name} whose metadata was not written", lost)
+        if "record" not in holds:
+            lost = _loses_metadata(document.metadata, holds, report)
+            report.add("documents whose metadata was not written", lost)
+            count = sum(_loses_metadata(p.metadata, in_parts, report) for p in document.passages)
+            report.add("passages whose metadata was not written", count)
+        count = sum(_loses_metadata(m.metadata, in_parts, report) for m in mentions if m.metadata)
+        report.add("mentions whose metadata was not written", count)
         yield document

@@ -1,8 +1,8 @@
 """One input file: its text, its name for messages, and where its bad records go."""
 
-import codecs
 import contextlib
 import dataclasses
+import functools
 import io
 import os
 import re
@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from gram_cnn.core.errors import GramCnnError, InputError, RecordError, option
-from gram_cnn.files import compression
+from gram_cnn.files import compression, plain_text
 from gram_cnn.formats.literature import sections
 from gram_cnn.formats.machinery.report import Report
 
@@ -20,25 +20,23 @@ from gram_cnn.formats.machinery.report import Report
 MAX_BYTES, MAX_LINES = 100_000_000, 2_000_000
 _HEAD_BYTES = 1 << 16
 _XML_ENCODING = re.compile(rb"""<\?xml[^>]*encoding=["']([\w.-]+)""")
-# Bytes that cannot be decoded arrive as lone surrogates, so that they spoil only their record.
-_UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 class BadRecord(Exception):
     """A fault in one record, raised by code that need not know which file it is reading.
 
     Attributes:
-        kind: The type of the mention at fault, if it is a mention.
+        mention_type: The type of the mention at fault, if it is a mention.
     """
 
-    def __init__(self, problem: str, line: int | None = None, kind: str | None = None) -> None:
+    def __init__(self, problem: str, line: int | None = None, mention_type: str | None = None):
         super().__init__(problem)
-        self.problem, self.line, self.kind = problem, line, kind
+        self.problem, self.line, self.mention_type = problem, line, mention_type
 
 
 @dataclasses.dataclass(kw_only=True)
 class Options:
-    """How to read. See `gram_cnn.formats.read`."""
+    """How to read. `gram_cnn.formats.read` says what each means."""
 
     encoding: str = "utf-8"
     on_error: Callable[[InputError], object] | None = None
@@ -53,7 +51,8 @@ class Options:
 
     def __post_init__(self) -> None:
         self.id_column = None if self.id_column is None else str(self.id_column)
-        self.text_columns, self.tag_names = _names(self.text_columns), _names(self.tag_names)
+        self.text_columns = _names(self.text_columns)
+        self.tag_names = _names(self.tag_names)
         self.sections = sections.checked(_names(self.sections))
 
     def fail(self, error: InputError) -> None:
@@ -68,38 +67,28 @@ def _names(given: Sequence[str] | None) -> tuple[str, ...] | None:
     return tuple(str(name).strip() for name in names if name != "") or None
 
 
-class _Rewound(io.RawIOBase):
-    """Gives again the bytes that were read for a first look, and counts what it gives.
+class _Metered(io.RawIOBase):
+    """A file's bytes, starting again with those of the first look. Limits a document's size."""
 
-    Every reader draws on this, so it is the one place that limits the size of a document.
-    """
-
-    def __init__(self, head: bytes, rest: Any, name: str) -> None:
-        self._head, self._rest, self._name = io.BytesIO(head), rest, name
-        self.limited, self.bytes, self.lines = True, 0, 0
+    def __init__(self, start: bytes, rest: Any, name: str) -> None:
+        self._start, self._rest, self._name = io.BytesIO(start), rest, name
+        self.limited = True
+        self.bytes = self.lines = 0
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        data = self._head.read(len(buffer)) or self._rest.read1(len(buffer))
+        data = self._start.read(len(buffer)) or self._rest.read1(len(buffer))
         buffer[: len(data)] = data
-        if self.limited:
-            self.bytes += len(data)
-            self.lines += data.count(b"\n") or data.count(b"\r")
-            if self.bytes > MAX_BYTES or self.lines > MAX_LINES:
-                raise too_large(self._name)
+        self.bytes += len(data)
+        self.lines += data.count(b"\n") or data.count(b"\r")
+        if self.limited and (self.bytes > MAX_BYTES or self.lines > MAX_LINES):
+            limit = f"{MAX_BYTES // 10**6} MB or {MAX_LINES:,} lines"
+            advice = f"if each line is a document, give {option('input_format', 'lines')}"
+            problem = f"a document is larger than the limit of {limit}. Split it or, {advice}."
+            raise InputError(self._name, None, problem)
         return len(data)
-
-
-def too_large(name: str) -> InputError:
-    """The error for a document past the limit."""
-    return InputError(
-        name,
-        None,
-        f"a document is larger than the limit of {MAX_BYTES // 10**6} MB or {MAX_LINES:,} lines."
-        f" Split it or, if each line is a document, give {option('input_format', 'lines')}.",
-    )
 
 
 class Source:
@@ -112,33 +101,29 @@ class Source:
         id_prefix: Goes before the number of a document that has no id.
     """
 
-    def __init__(
-        self, path: Path, name: str, stream: IO[bytes], options: Options, on_disk: bool
-    ) -> None:
+    def __init__(self, path: Path, name: str, stream: IO[bytes], options: Options, on_disk: bool):
         self.path, self.name, self.on_disk = path, name, on_disk
         self.options, self.report = options, options.report
-        self.stem = "stdin" if str(path) == "-" else printable(compression.unzipped(path).stem)
+        self.stem = printable(compression.unzipped(path).stem)
         self.id_prefix = ""
-        self.start = start = stream.read(_HEAD_BYTES)
-        self._raw = _Rewound(start, stream, name)
+        self.start = stream.read(_HEAD_BYTES)
+        self._raw = _Metered(self.start, stream, name)
         self._stream = io.BufferedReader(self._raw, _HEAD_BYTES)
-        self.has_byte_order_mark = start.startswith(codecs.BOM_UTF8)
-        self.encoding = options.encoding
-        if self.encoding == "utf-8" and (declared := _XML_ENCODING.match(start)):
-            self.encoding = declared[1].decode()
+        declared = _XML_ENCODING.match(self.start) if options.encoding == "utf-8" else None
+        unmarked = declared[1].decode() if declared else options.encoding
+        self.encoding = plain_text.encoding_of(self.start, unmarked)
         try:
-            utf8 = codecs.lookup(self.encoding).name == "utf-8"
-            self._codec = "utf-8-sig" if utf8 else self.encoding
-            self.head = start.decode(self._codec, "replace")
+            self.head = self.start.decode(self.encoding, "replace")
         except LookupError:
             problem = f"there is no text encoding {self.encoding!r}; name one with"
             raise GramCnnError(f"{name}: {problem} {option('encoding')}.") from None
 
-    @property
+    @functools.cached_property
     def first_lines(self) -> list[str]:
-        """Up to 300 whole lines of `head`."""
+        """Up to 300 lines of `head`, without one that it cuts off."""
         lines = re.split("\r\n?|\n", self.head, maxsplit=300)
-        return lines[:-1] or lines if len(self.start) == _HEAD_BYTES else lines[:300]
+        is_cut = len(self.start) == _HEAD_BYTES and len(lines) > 1
+        return lines[:-1] if is_cut else lines[:300]
 
     def binary(self) -> IO[bytes]:
         """The bytes of a file that holds other files, and so is no document to be limited."""
@@ -146,16 +131,17 @@ class Source:
         return self._stream
 
     def require_text(self) -> None:
-        """Refuses UTF-16 and binary files, which can be valid UTF-8 but are full of zero bytes."""
+        """Refuses unmarked UTF-16 and binary files, which are full of zero bytes."""
         if self.head.count("\0") * 8 > len(self.head):
             raise self.error(None, _undecodable(self.encoding))
 
     def text(self, newline: str | None = "") -> IO[str]:
-        """The file as text, by default with its line ends as they are."""
+        """The file as text, by default with its line ends as they are.
+
+        Bytes that cannot be decoded spoil only their record: see `decoded`.
+        """
         self.require_text()
-        stream: Any = io.TextIOWrapper(self._stream, self._codec, "surrogateescape", newline)
-        stream._CHUNK_SIZE = _HEAD_BYTES
-        return stream
+        return io.TextIOWrapper(self._stream, self.encoding, "surrogateescape", newline)
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Each line's number, and the line without its end."""
@@ -172,7 +158,7 @@ class Source:
 
     def decoded(self, text: str, line: int) -> str:
         """Returns text that starts at `line`, after checking that all its bytes were decoded."""
-        if not text.isascii() and (found := _UNDECODED.search(text)):
+        if not text.isascii() and (found := plain_text.UNDECODED.search(text)):
             raise BadRecord(_undecodable(self.encoding), line + text.count("\n", 0, found.start()))
         return text
 
@@ -188,10 +174,18 @@ class Source:
         """An error in this file. Raising it ends the reading of the file."""
         return InputError(self.name, line, problem)
 
-    def skip(self, fault: BadRecord, line: int | None) -> None:
-        """Reports a bad record, at `line` unless the fault knows its own."""
+    def skip(self, problem: str, line: int | None) -> None:
+        """Reports a bad record."""
         self.next_document()
-        self.options.fail(RecordError(self.name, fault.line or line, fault.problem))
+        self.options.fail(RecordError(self.name, line, problem))
+
+    @contextlib.contextmanager
+    def record(self, line: int | None = None) -> Iterator[None]:
+        """Encloses the reading of one record. A BadRecord is reported, and reading goes on."""
+        try:
+            yield
+        except BadRecord as fault:
+            self.skip(fault.problem, fault.line or line)
 
     def pass_over(self, description: str) -> None:
         """Counts a sound record that gives no document."""
@@ -204,30 +198,29 @@ def printable(name: str) -> str:
     return os.fsencode(name).decode(errors="replace")
 
 
+def quoted(text: str) -> str:
+    """Text for a message: in quotes, short, and with control characters escaped."""
+    return repr(text if len(text) <= 80 else text[:77] + "...")
+
+
 def _undecodable(encoding: str) -> str:
     example = option("encoding", "cp1252")
-    return f"this is not {encoding} text. Name its encoding, as in {example} or utf-16."
+    return f"this is not {encoding.removesuffix('-sig')} text. Name its encoding, as in {example}."
 
 
 @contextlib.contextmanager
 def opened(
-    path: Path,
-    options: Options,
-    name: str | None = None,
-    member: Callable[[], IO[bytes]] | None = None,
+    path: Path, options: Options, name: str | None = None, stream: IO[bytes] | None = None
 ) -> Iterator[Source]:
-    """Opens a file, "-", or an archive's member. Any fault in reading it is an InputError."""
-    piped = str(path) == "-" and not member
-    name = name or ("<stdin>" if piped else str(path))
-    with contextlib.ExitStack() as stack:
-        try:
-            if member:
-                file = stack.enter_context(member())
-            else:
-                file = sys.stdin.buffer if piped else stack.enter_context(path.open("rb"))
-            on_disk = not member and not piped and path.is_file()
+    """Opens a file, "-", or the stream of an archive's member. Any fault is an InputError."""
+    if stream is None and str(path) == "-":
+        name, stream = "<stdin>", sys.stdin.buffer
+    name = name or str(path)
+    try:
+        with path.open("rb") if stream is None else contextlib.nullcontext(stream) as file:
+            on_disk = stream is None and path.is_file()
             yield Source(path, name, compression.decompressed(file, name), options, on_disk)
-        except UnicodeError:
-            raise InputError(name, None, _undecodable(options.encoding)) from None
-        except OSError as error:
-            raise InputError(name, None, error.strerror or str(error)) from None
+    except UnicodeError:
+        raise InputError(name, None, _undecodable(options.encoding)) from None
+    except OSError as error:
+        raise InputError(name, None, error.strerror or str(error)) from None

@@ -16,7 +16,7 @@ from gram_cnn.formats.machinery.source import BadRecord, Source
 _CHUNK = 1 << 20
 _MAX_CHUNK = 16 << 20  # What is read ahead counts towards the limit on a document.
 _OVERLAP = 64  # Longer than any mark that we search for.
-_HIDING = {"<!--": "-->", "<![CDATA[": "]]>"}
+_END_OF = {"<!--": "-->", "<![CDATA[": "]]>"}  # Tags within these are only text.
 # The DTDs or the root declare these prefixes, so a record need not.
 _PREFIXES = {
     "mml": "http://www.w3.org/1998/Math/MathML",
@@ -66,13 +66,14 @@ def parse(text: str, line: int, source: Source) -> Any:
 def _pieces(source: Source, names: tuple[str, ...]) -> Iterator[tuple[int, str, bool]]:
     """Yields the whole file in order as (line, text, whether it is a record)."""
     either = "|".join(names)
+    # The start of a comment or of CDATA, a record's end tag (with group 1), or its start tag.
     marks = re.compile(rf"<(?:!--|!\[CDATA\[|(/)(?:{either})\s*>|(?:{either})(?=[\s>]))")
     stream = source.text(None)
     buffer, start, position, line, inside = "", 0, 0, 1, False
     while True:
         mark = marks.search(buffer, position)
-        if mark and mark[0] in _HIDING:
-            if (end := buffer.find(_HIDING[mark[0]], mark.end())) >= 0:
+        if mark and mark[0] in _END_OF:
+            if (end := buffer.find(_END_OF[mark[0]], mark.end())) >= 0:
                 position = end
                 continue
         elif mark:
@@ -86,9 +87,7 @@ def _pieces(source: Source, names: tuple[str, ...]) -> Iterator[tuple[int, str, 
         more = stream.read(min(max(_CHUNK, len(buffer) - start), _MAX_CHUNK))
         if not more:
             if inside or mark:
-                raise source.error(
-                    line, "the file is cut short within the record that starts here."
-                )
+                raise source.error(line, "the file is cut short in the record that starts here.")
             yield line, buffer[start:], False
             return
         position = (mark.start() if mark else max(position, len(buffer) - _OVERLAP)) - start
@@ -96,27 +95,21 @@ def _pieces(source: Source, names: tuple[str, ...]) -> Iterator[tuple[int, str, 
 
 
 def records(source: Source, root: str, names: tuple[str, ...]) -> Iterator[tuple[int, Any]]:
-    """Yields (line, element) for each record, after (line, text) for what stands before them.
+    """Yields the line and the element of each record.
 
     Args:
         root: The element around the records. A file that opens it must close it.
         names: The elements that are records.
     """
-    opened = None
+    if not re.search(rf"<({'|'.join([root, *names])})[\s>/]", source.head):
+        raise source.error(None, f"expected XML with the root <{root}>.")
+    is_open = False
     for line, text, is_record in _pieces(source, names):
         if is_record:
-            try:
+            with source.record(line):
                 yield line, parse(text, line, source)[0]
-            except BadRecord as fault:
-                source.skip(fault, line)
-            continue
-        if opened is None:
-            opened = bool(re.search(rf"<{root}[\s>/]", text))
-            if not opened and not re.search(rf"<(?:{'|'.join(names)})[\s>]", source.head):
-                raise source.error(None, f"expected XML with the root <{root}>.")
-            yield line, text
-        if root in text:
-            for tag in re.finditer(rf"<(/?){root}\b[^<>]*?(/?)>", text):
-                opened = not (tag[1] or tag[2])
-    if opened:
+        elif root in text:
+            for closing, empty in re.findall(rf"<(/?){root}\b[^<>]*?(/?)>", text):
+                is_open = not (closing or empty)
+    if is_open:
         raise source.error(None, f"the file is cut short: </{root}> is missing.")

@@ -7,7 +7,7 @@ from typing import TextIO
 
 import orjson
 
-from gram_cnn.core.document import Document
+from gram_cnn.core.document import Document, Mention
 from gram_cnn.formats.literature import sections
 from gram_cnn.formats.machinery.report import Report, is_field, one_cell
 
@@ -26,40 +26,33 @@ def safe_cell(value: object, report: Report) -> str:
     return cell
 
 
-def _score(value: float | None) -> str:
-    return "" if value is None else str(round(value, 4))
+def _mention_cells(m: Mention, section: str, report: Report) -> list[str]:
+    values = [m.start, m.end, m.text, m.type, m.confidence and round(m.confidence, 4)]
+    values += [m.concept_id, m.concept_name, m.concept_score and round(m.concept_score, 4), section]
+    return [safe_cell(value, report) for value in values]
 
 
-def write(documents: Iterable[Document], stream: TextIO, report: Report, delimiter: str) -> None:
+def write(documents: Iterable[Document], stream: TextIO, report: Report, separator: str) -> None:
     """Writes a header and the mentions, each with its section, if any, and its document's metadata.
 
     The last document may still add a column, so the rows wait in a temporary file.
     """
     names = _HEADER.split()
-    extra: dict[str, None] = {}
+    extra: dict[str, None] = {}  # The keys of the documents' metadata, in order.
     with tempfile.TemporaryFile() as waiting:
         for document in documents:
-            report.add("documents with no mention, and so no row", not document.entities)
             own = {key: value for key, value in document.metadata.items() if is_field(value)}
             extra.update(dict.fromkeys(own))
             if not document.entities:
+                report.add("documents with no mention, and so no row")
                 continue
-            rows = [
-                [
-                    *(int(m.start), int(m.end), safe_cell(m.text, report)),
-                    *(safe_cell(m.type, report), _score(m.confidence)),
-                    *(safe_cell(m.concept_id, report), safe_cell(m.concept_name, report)),
-                    *(_score(m.concept_score), safe_cell(section, report)),
-                ]
-                for m, section in zip(
-                    document.entities, sections.of_mentions(document), strict=True
-                )
-            ]
+            places = zip(document.entities, sections.of_mentions(document), strict=True)
+            rows = [_mention_cells(mention, section, report) for mention, section in places]
             if "section" not in names and any(row[-1] for row in rows):
                 names.append("section")
             shared = [safe_cell(value, report) for value in (document.id, *map(own.get, extra))]
             waiting.write(orjson.dumps([shared, rows], option=orjson.OPT_APPEND_NEWLINE))
-        table = csv.writer(stream, delimiter=delimiter, lineterminator="\n")
+        table = csv.writer(stream, delimiter=separator, lineterminator="\n")
         added = [f"document_{key}" if key in names else safe_cell(key, report) for key in extra]
         table.writerow(names + added)
         waiting.seek(0)

@@ -1,5 +1,6 @@
 """JSON Lines: a record for each document. It holds everything that a Document does."""
 
+import dataclasses
 import functools
 import itertools
 import re
@@ -11,16 +12,17 @@ import orjson
 from gram_cnn.core.document import Document, Mention, Passage, Sentence, Span
 from gram_cnn.core.errors import GramCnnError
 from gram_cnn.formats.corpora import tool_records
-from gram_cnn.formats.corpora.standoff import DISCONTINUOUS, integer, locate, sound_mentions
 from gram_cnn.formats.literature import citation
-from gram_cnn.formats.machinery import fields
+from gram_cnn.formats.machinery import shapes
 from gram_cnn.formats.machinery.json_scanner import Scanner
 from gram_cnn.formats.machinery.report import Report
 from gram_cnn.formats.machinery.source import BadRecord, Options, Source
-from gram_cnn.formats.texts import shapes
+from gram_cnn.formats.machinery.standoff import integer, locate, sound_mentions
+from gram_cnn.formats.tables import fields
 
 _NOT_LINES = re.compile(r'\s*(\[\s*[\[\]{]|[\[{][ \t]*[\r\n]\s*")')
 _MAX_UNCLEAR = 5  # If so many records at the start have no text, the fault is the whole file's.
+_PROSE_MARGIN = 25  # Words. In one record, a journal's name may well be longer than the title.
 _OPTIONS = orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY
 
 
@@ -62,9 +64,7 @@ def _mention(text: str, record: Any) -> Mention:
 
 def mentions(records: list[Any], text: str, options: Options) -> list[Mention]:
     """Makes mentions of their parsed records, which it uses up. Raises BadRecord."""
-    found = sound_mentions(records, [functools.partial(_mention, text)], options)[1]
-    options.report.add(DISCONTINUOUS, sum(bool(m.fragments) for m in found))
-    return found
+    return sound_mentions(records, [functools.partial(_mention, text)], options)[1]
 
 
 def _require_order(spans: Iterable[Span], start: int, end: int) -> None:
@@ -105,24 +105,26 @@ def _parts(record: dict[str, Any], key: str, make: Any, text: str) -> list[Any]:
 
 def _by_fields(record: dict[str, Any], default_id: str, options: Options) -> Document:
     """Finds the text and the id under other keys than ours."""
-    texts = options.text_columns or (("text",) if record.get("text") is not None else None)
-    if texts is None and len(record) > 1 and "text" in record:
-        del record["text"]
-    choice = fields.choose(tuple(record), options.id_column, texts)
-    choice.require_no_other_prose(record)
+    if record.get("text") is None:
+        if record.keys() <= {"id", "text"}:
+            raise BadRecord('the record has no "text".')
+        if not options.text_columns:
+            record.pop("text", None)
+    elif not options.text_columns:
+        options = dataclasses.replace(options, text_columns=["text"])
+    prose = {key: fields.prose_in(v) if isinstance(v, str) else 0 for key, v in record.items()}
+    choice = fields.choose(list(record), prose, options)
+    choice.require_most_prose(prose, _PROSE_MARGIN)
+    options.report.add(f"records read with {choice.describe()}")
     return choice.document(record, default_id)
 
 
-def from_record(record: Any, default_id: str, options: Options) -> Document:
+def _document(record: dict[str, Any], default_id: str, options: Options) -> Document:
     """Makes a document of a parsed record, which it uses up. Raises BadRecord."""
-    if not isinstance(record, dict):
-        raise BadRecord(f'expected an object with "text", but found {record!r:.60}.')
     entities = _field(record, "entities", list) if options.annotations else None
     record.pop("entities", None)
     if record.get("text") is None or options.text_columns or options.id_column:
         layout = {key: record.pop(key) for key in ("passages", "sentences") if key in record}
-        if record.keys() <= {"id", "text"} and record.get("text") is None:
-            raise BadRecord('the record has no "text".')
         document = _by_fields(record, default_id, options)
         record |= layout
     else:
@@ -144,29 +146,22 @@ def from_record(record: Any, default_id: str, options: Options) -> Document:
 def _lines(source: Source) -> Iterator[tuple[int, int, Any]]:
     """Yields each record's number, its line and itself."""
     for number, line in source.lines():
-        if not line or line.isspace():
-            continue
         try:
-            try:
+            if line and not line.isspace():
                 yield number, number, orjson.loads(line)
-            except orjson.JSONDecodeError as error:
+        except orjson.JSONDecodeError as error:
+            with source.record(number):
                 source.decoded(line, number)
-                problem = f"not a line of JSON: {error.msg}, at column {error.colno}."
-                raise BadRecord(problem) from None
-        except BadRecord as fault:
-            source.skip(fault, number)
+                source.skip(f"not a line of JSON: {error.msg}, at column {error.colno}.", number)
 
 
 def _values(source: Source) -> Iterator[tuple[int, int, Any]]:
     """Like `_lines`, for records that stand in a list or are indented over several lines."""
     scanner = Scanner(source)
     for number, _ in enumerate(scanner.outermost(), 1):
-        line, record = scanner.line, scanner.value()
-        try:
-            scanner.check()
-            yield number, line, record
-        except BadRecord as fault:
-            source.skip(fault, line)
+        line = scanner.line
+        with source.record(line):
+            yield number, line, scanner.checked(scanner.value())
 
 
 def read(source: Source) -> Iterator[Document]:
@@ -175,13 +170,13 @@ def read(source: Source) -> Iterator[Document]:
     unclear = 0
     for count, (number, line, record) in enumerate(records(source), 1):
         try:
-            if (ours := tool_records.as_ours(record, source)) is not None or record is None:
-                yield from_record(ours, f"{source.id_prefix}{number}", source.options)
+            if (ours := tool_records.as_ours(record, source)) is not None:
+                yield _document(ours, f"{source.id_prefix}{number}", source.options)
         except BadRecord as fault:
             unclear += isinstance(fault, fields.Unclear)
             if unclear == count == _MAX_UNCLEAR:
                 raise source.error(line, f"{fault.problem} The rest is not read.") from None
-            source.skip(fault, line)
+            source.skip(fault.problem, line)
 
 
 def _extended(record: dict[str, Any], metadata: dict[str, Any] | None) -> dict[str, Any]:

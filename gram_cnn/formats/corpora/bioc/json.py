@@ -10,7 +10,7 @@ from gram_cnn.formats.corpora.bioc.reading import Record, kept, to_document
 from gram_cnn.formats.corpora.bioc.writing import to_records
 from gram_cnn.formats.machinery.json_scanner import Scanner
 from gram_cnn.formats.machinery.report import Report
-from gram_cnn.formats.machinery.source import BadRecord, Source
+from gram_cnn.formats.machinery.source import Source
 
 _DOCUMENT_LISTS = ("documents", "PubTator3")
 
@@ -33,9 +33,8 @@ def _records(scanner: Scanner, report: Report) -> Iterator[tuple[int, Any, Recor
     if not is_collection:
         yield line, fields, {}
     else:
-        report.add(
-            "collection fields that follow the documents, not read", len(kept(fields, *collection))
-        )
+        late = kept(fields, *collection)
+        report.add("collection fields that follow the documents, not read", len(late))
 
 
 def read(source: Source) -> Iterator[Document]:
@@ -43,11 +42,8 @@ def read(source: Source) -> Iterator[Document]:
     scanner = Scanner(source)
     for _ in scanner.outermost():
         for line, record, collection in _records(scanner, source.report):
-            try:
-                scanner.check()
-                yield to_document(record, collection, source)
-            except BadRecord as fault:
-                source.skip(fault, line)
+            with source.record(line):
+                yield to_document(scanner.checked(record), scanner.checked(collection), source)
 
 
 def write(documents: Iterable[Document], stream: TextIO, report: Report) -> None:

@@ -14,16 +14,16 @@ import re
 from typing import Any
 
 from gram_cnn.core.document import Document, Mention, Passage, Sentence, Span
-from gram_cnn.formats.corpora.standoff import DISCONTINUOUS, integer, locate, quoted, sound_mentions
 from gram_cnn.formats.literature import sections
 from gram_cnn.formats.literature.citation import citation
-from gram_cnn.formats.machinery.source import BadRecord, Source
-from gram_cnn.formats.texts import shapes
+from gram_cnn.formats.machinery import shapes
+from gram_cnn.formats.machinery.source import BadRecord, Source, quoted
+from gram_cnn.formats.machinery.standoff import integer, locate, sound_mentions
 
 Record = dict[str, Any]
 
 CONCEPT_KEYS = ("identifier", "Identifier", "concept_id", "MESH", "MeSH", "NCBI Gene", "cui", "CUI")
-TYPE_KEYS = ("type", "Type", "class", "Class", "category", "label", "entity_type", "EntityType")
+_TYPE_KEYS = ("type", "Type", "class", "Class", "category", "label", "entity_type", "EntityType")
 _MAX_PADDING = 10_000_000
 # The `bioc` package adds these to every object in JSON.
 _BOILERPLATE = ("bioctype", "version")
@@ -85,9 +85,7 @@ def kept(record: Record, *taken: str) -> Record:
 
 def _metadata(record: Record, *taken: str) -> Record | None:
     rest = kept(record, *taken)
-    if not rest or rest.keys() <= {"id", "infons"}:  # The usual case, which is known to be sound.
-        return {"bioc": rest} if rest else None
-    return shapes.checked({"bioc": rest})
+    return shapes.checked({"bioc": rest}) if rest else None
 
 
 def _spans(annotation: Record, holder: _Holder) -> list[Span]:
@@ -100,33 +98,34 @@ def _spans(annotation: Record, holder: _Holder) -> list[Span]:
 
 def _located(annotation: Record, holder: _Holder, text: str, source: Source) -> Mention:
     """Finds an annotation by offsets that count characters or, failing that, UTF-8 bytes."""
-    spans = _spans(annotation, holder)
-    stated = _string(annotation.get("text")) or None
+    spans, stated = _spans(annotation, holder), _string(annotation.get("text")) or None
+    mention_type = _string(_infons(annotation).get(_type_key(annotation)))
     try:
-        return locate(text, spans, stated, "")
-    except BadRecord as fault:
+        return locate(text, spans, stated, mention_type, annotation.get("line"))
+    except BadRecord:
         raw = (holder.text or text).encode()
 
-        def counted(offset: int) -> int:
+        def place(offset: int) -> int:
             return holder.start + len(raw[: offset - holder.start].decode())
 
         with contextlib.suppress(BadRecord, UnicodeDecodeError):
             if stated:
-                mention = locate(text, [(counted(a), counted(b)) for a, b in spans], stated, "")
+                spans = [(place(start), place(end)) for start, end in spans]
+                mention = locate(text, spans, stated, mention_type)
                 source.report.add("mentions whose offsets counted bytes, not characters")
                 return mention
-        raise BadRecord(fault.problem, annotation.get("line")) from None
+        raise
+
+
+def _type_key(annotation: Record) -> str:
+    return next((key for key in _TYPE_KEYS if key in _infons(annotation)), "type")
 
 
 def _mention(annotation: Record, holder: _Holder, text: str, source: Source) -> Mention:
-    infons = _infons(annotation)
-    key = "type" if "type" in infons else next((key for key in TYPE_KEYS if key in infons), "type")
-    kind = _string(infons.pop(key, ""))
-    try:
-        mention = _located(annotation, holder, text, source)
-    except BadRecord as fault:
-        raise BadRecord(fault.problem, fault.line, kind) from None
-    mention.type, annotation["type_key"] = kind, "" if key == "type" else key
+    mention, infons = _located(annotation, holder, text, source), _infons(annotation)
+    if (key := _type_key(annotation)) != "type":
+        annotation["type_key"] = key
+    infons.pop(key, None)
     mention.confidence = _number(infons, "confidence")
     mention.concept_score = _number(infons, "concept_score")
     mention.concept_name = _string(infons.pop("concept_name", None)) or None
@@ -193,30 +192,23 @@ def _read_annotations(document: Document, holders: list[_Holder], source: Source
         make = functools.partial(_mention, holder=holder, text=document.text, source=source)
         for mention in sound_mentions(wanted, [make], source.options)[1] if wanted else ():
             document.entities.append(mention)
-            source.report.add(DISCONTINUOUS, bool(mention.fragments))
             name = shapes.own(mention.metadata, "bioc").get("id", "")
             anchors[name] = [mention.start, mention.end]
         holder.rest["annotations"] = others
-        source.report.add(
-            "annotations with no location, or parts of composite mentions, not read as mentions",
-            len(others),
-        )
+        description = "annotations with no location, or parts of composite mentions"
+        source.report.add(f"{description}, not read as mentions", len(others))
     return {name: span for name, span in anchors.items() if name in referred}
 
 
-def _counts_from(offset: int, record: Record, text: str) -> bool:
-    """Whether a passage's annotations fit its text at `offset`, and not at its own offset."""
-
-    def fit(first: int) -> bool:
-        try:
-            for annotation in _children(record, "annotations"):
-                if spans := _spans(annotation, _Holder(record, first)):
-                    locate(text, spans, _string(annotation.get("text")) or None, "")
-        except BadRecord:
-            return False
-        return True
-
-    return not fit(integer(record["offset"], "offset")) and fit(offset)
+def _fits_at(offset: int, passage: Record, text: str) -> bool:
+    """Whether a passage's annotations fit its text, if that starts at `offset`."""
+    try:
+        for annotation in _children(passage, "annotations"):
+            if spans := _spans(annotation, _Holder(passage, offset)):
+                locate(text, spans, _string(annotation.get("text")) or None, "")
+    except BadRecord:
+        return False
+    return True
 
 
 class _Text:
@@ -229,19 +221,16 @@ class _Text:
 
     def place(self, record: Record) -> _Holder:
         stated, text = integer(record.get("offset"), "offset"), _string(record.get("text"))
-        if stated > self.length + 1 and _counts_from(self.length + 1, record, text):
+        after = self.length + 1
+        if stated > after and not _fits_at(stated, record, text) and _fits_at(after, record, text):
             # BC5CDR's passage offsets count "&apos;" as six characters; its annotations do not.
-            stated = self.length + 1
+            stated = after
             self._report.add("passages moved to where their annotations put them")
-        start = stated
-        if stated < self.length:
-            start = self.length + 1
-            self._report.add("passages moved, as their offsets overlapped the one before")
+        start = after if stated < self.length else stated
+        self._report.add("passages moved, as they overlapped the one before", start != stated)
         self._padding += start - self.length
         if self._padding > _MAX_PADDING:
-            raise BadRecord(
-                f"offset {stated} leaves over {_MAX_PADDING:,} characters with no text."
-            )
+            raise BadRecord(f"offset {stated} leaves over {_MAX_PADDING:,} characters empty.")
         self.pieces += [" " * (start - self.length), text]
         self.length = start + len(text)
         return _Holder(record, stated, start, text)
@@ -280,6 +269,17 @@ def _passage(holder: _Holder, end: int, source: Source) -> Passage:
     return passage
 
 
+def _sentences(passage: _Holder, text: _Text) -> list[_Holder]:
+    """Places a passage's sentences. If it has a text of its own, they only lie within that."""
+    holders = []
+    for sentence in _children(passage.rest, "sentences"):
+        stated = integer(sentence.get("offset"), "offset")
+        start = stated + passage.start - passage.stated
+        within = _Holder(sentence, stated, start, _string(sentence.get("text")))
+        holders.append(within if passage.text else text.place(sentence))
+    return holders
+
+
 def to_document(record: Any, collection: Record, source: Source) -> Document:
     """Raises BadRecord for a fault. `collection` is what the file says of all its documents."""
     if not isinstance(record, dict) or "passages" not in record:
@@ -288,17 +288,7 @@ def to_document(record: Any, collection: Record, source: Source) -> Document:
     layout = []
     for passage in _children(record, "passages"):
         holder = text.place(passage)
-        inner = _children(passage, "sentences")
-        if holder.text:
-            # Given both, the passage's own text counts, and its sentences lie within it.
-            shift = holder.start - holder.stated
-            offsets = [integer(sentence.get("offset"), "offset") for sentence in inner]
-            sentences = [
-                _Holder(sentence, offset, offset + shift, _string(sentence.get("text")))
-                for sentence, offset in zip(inner, offsets, strict=True)
-            ]
-        else:
-            sentences = [text.place(sentence) for sentence in inner]
+        sentences = _sentences(holder, text)
         layout.append((holder, text.length, sentences))
     document = Document(_string(record.get("id")), "".join(text.pieces))
     holders = [part for holder, _, sentences in layout for part in (holder, *sentences)]
@@ -313,9 +303,8 @@ def to_document(record: Any, collection: Record, source: Source) -> Document:
         holder.rest["has_text"] = True if holder.text and sentences else ""
         document.passages.append(_passage(holder, end, source))
     if source.options.annotated_only and not source.options.sections:
-        hidden = len(document.entities) - len(
-            sections.outside_untagged(document, document.entities)
-        )
+        seen = sections.outside_untagged(document, document.entities)
+        hidden = len(document.entities) - len(seen)
         source.report.add("mentions in reference lists, where no model will look", hidden)
     if not any(holder.text for holder, _, _ in layout):
         document.sentences = [
@@ -323,7 +312,6 @@ def to_document(record: Any, collection: Record, source: Source) -> Document:
         ]
     if document.passages == [Passage(0, len(document.text))]:
         document.passages = []
-    document.metadata = cited | (
-        _metadata(record | {"collection": collection}, "id", "passages") or {}
-    )
+    own = _metadata(record | {"collection": collection}, "id", "passages")
+    document.metadata = cited | (own or {})
     return document

@@ -7,10 +7,10 @@ from typing import Any
 
 from gram_cnn.core.document import Document, Mention, Passage
 from gram_cnn.formats.corpora.bioc.reading import CONCEPT_KEYS, Record, citation_in
-from gram_cnn.formats.corpora.standoff import assign_ids
 from gram_cnn.formats.literature import sections
+from gram_cnn.formats.machinery import shapes
 from gram_cnn.formats.machinery.report import Report, is_field
-from gram_cnn.formats.texts import shapes
+from gram_cnn.formats.machinery.standoff import assign_ids
 
 
 def _own(metadata: dict[str, Any] | None) -> Record:
@@ -97,10 +97,9 @@ def to_record(document: Document, report: Report) -> Record:
         home["annotations"].append(_annotation(mention, name))
 
     gone = anchors.keys() - names
-    report.add(
-        "relations kept, though a mention that they point at is gone",
-        sum(any(str(n.get("refid")) in gone for n in r.get("nodes") or ()) for r in relations),
-    )
+    for relation in relations:
+        if any(str(node.get("refid")) in gone for node in relation.get("nodes") or ()):
+            report.add("relations kept, though a mention that they point at is gone")
     return record
 
 
@@ -113,10 +112,8 @@ def to_records(documents: Iterable[Document], report: Report) -> Iterator[Record
         if collection is None:
             collection = own
             yield blank | own
-        report.add(
-            "documents written under another collection's source, date and key",
-            bool(own) and own != collection,
-        )
+        if own and own != collection:
+            report.add("documents written under another collection's source, date and key")
         yield to_record(document, report)
     if collection is None:
         yield blank

@@ -49,29 +49,27 @@ def _record(element: Any, tag: str, line: int) -> Record:
     return record
 
 
-def _collection(header: str, source: Source) -> Record:
+def _collection(source: Source) -> Record:
     """Reads what stands between <collection> and the first document."""
-    found = re.search(r"<collection\b[^<>]*(?<!/)>(.*?)(?:</collection|$)", header, re.DOTALL)
+    head = re.sub(r"(?s)<!--.*?-->", "", source.head)
+    found = re.search(r"(?s)<collection\b[^<>]*(?<!/)>(.*?)<(document\b|/collection)", head)
     if not found:
         return {}
-    line = 1 + header.count("\n", 0, found.start(1))
+    line = 1 + head.count("\n", 0, found.start(1))
     return kept(_record(xml_records.parse(found[1], line, source), "collection", line))
 
 
 def read(source: Source) -> Iterator[Document]:
     """Yields each document of a collection."""
     collection: Record = {}
+    with source.record():
+        collection = _collection(source)
     for line, element in xml_records.records(source, "collection", ("document",)):
-        try:
-            if isinstance(element, str):
-                collection = _collection(element, source)
-            else:
-                if not source.options.annotations and element.find(".//relation") is None:
-                    for annotation in element.xpath(".//annotation[location]"):  # To save time.
-                        annotation.getparent().remove(annotation)
-                yield to_document(_record(element, "document", line), collection, source)
-        except BadRecord as fault:
-            source.skip(fault, line)
+        if not source.options.annotations and element.find(".//relation") is None:
+            for annotation in element.xpath(".//annotation[location]"):  # To save time.
+                annotation.getparent().remove(annotation)
+        with source.record(line):
+            yield to_document(_record(element, "document", line), collection, source)
 
 
 def _text(value: Any, report: Report) -> str:
@@ -85,16 +83,14 @@ def _text(value: Any, report: Report) -> str:
 def _element(record: Record, tag: str, report: Report) -> Any:
     attributes, children = _SHAPES[tag]
     element = etree.Element(tag, {name: _text(record.get(name), report) for name in attributes})
-    report.add(
-        "JSON keys that BioC XML lacks, not written", len(kept(record, *attributes, *children))
-    )
+    unknown = kept(record, *attributes, *children)
+    report.add("JSON keys that BioC XML lacks, not written", len(unknown))
     for key in children:
         value = record.get(key)
         if key == "infons":
             for name, infon in (value or {}).items():
-                etree.SubElement(element, "infon", key=_text(name, report)).text = _text(
-                    infon, report
-                )
+                child = etree.SubElement(element, "infon", key=_text(name, report))
+                child.text = _text(infon, report)
         elif key.endswith("s"):
             element.extend(_element(item, key[:-1], report) for item in value or ())
         elif value or key != "text" or not record.get("sentences"):

@@ -10,11 +10,10 @@ from gram_cnn.formats.machinery.source import BadRecord
 # A list stands for any number of its one item, and a dict for an object. Each key may be missing,
 # unless it ends in "!". The key "*" stands for all keys, and the shape None for none at all.
 _ANCHORS = {"*": [int]}
-_RELATION = {"infons": dict, "nodes": [dict]}
 _HOLDER = {
     "infons": dict,
     "annotations": [{"id": str, "infons": dict, "locations": [dict]}],
-    "relations": [_RELATION],
+    "relations": [{"infons": dict, "nodes": [dict]}],
 }
 _SHAPES = {
     "pubtator": {"relations": [[str]], "columns": [str]},
@@ -40,10 +39,10 @@ def _fits(value: Any, shape: Any) -> bool:
         return False
     if "*" in shape:
         return all(_fits(item, shape["*"]) for item in value.values())
-    return all(
-        _fits(value[name], inner) if (name := key.rstrip("!")) in value else name == key
-        for key, inner in shape.items()
-    )
+    if any(key.endswith("!") and key[:-1] not in value for key in shape):
+        return False
+    given = ((key.rstrip("!"), inner) for key, inner in shape.items())
+    return all(_fits(value[key], inner) for key, inner in given if key in value)
 
 
 def checked(metadata: dict[str, Any] | None) -> dict[str, Any] | None:

@@ -2,16 +2,14 @@
 
 import itertools
 import re
-import textwrap
 import unicodedata
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from gram_cnn.core.document import Document, Mention, Passage, Span
-from gram_cnn.formats.machinery.source import BadRecord, Options
-from gram_cnn.formats.texts import shapes
+from gram_cnn.formats.machinery import shapes
+from gram_cnn.formats.machinery.source import BadRecord, Options, quoted
 
-DISCONTINUOUS = "discontinuous mentions read as their enclosing span"
 _Item = TypeVar("_Item")
 _GREEK = re.compile(r"GREEK \w+ LETTER (?:FINAL )?(\w+)")
 
@@ -32,26 +30,21 @@ def _in_ascii(text: str, letters: int | None) -> str:
 
 def _agree(stated: str, found: str) -> bool:
     """Whether two spellings are one, as "IL-1b" and "IL-1β" are to a tool that knew only ASCII."""
-    if squeezed(stated) == squeezed(found):
+    if stated == found or squeezed(stated) == squeezed(found):
         return True
     if stated.isascii() == found.isascii() or len(found) > 1000:
         return False
-    return any(_in_ascii(stated, n) == _in_ascii(found, n) != "" for n in (1, None))
+    spellings = ((_in_ascii(stated, n), _in_ascii(found, n)) for n in (1, None))
+    return any(one and one == other for one, other in spellings)
 
 
-def quoted(text: str) -> str:
-    """Text for a message: in quotes, short, and with control characters escaped."""
-    return repr(text if len(text) <= 80 else text[:77] + "...")
-
-
-def integer(value: object, name: str) -> int:
+def integer(value: Any, name: str) -> int:
     """Reads an offset or a length, which may be written as text or as 12.0."""
     if isinstance(value, str) and value.strip().isdecimal() and len(value) < 20:
         return int(value)
-    if isinstance(value, int | float) and not isinstance(value, bool) and value % 1 == 0 <= value:
+    if type(value) in (int, float) and value >= 0 and value % 1 == 0:
         return int(value)
-    shown = textwrap.shorten(repr(value), 40)
-    raise BadRecord(f"the {name} should be a whole number, 0 or more, but is {shown}.")
+    raise BadRecord(f"the {name} should be a whole number, 0 or more, but is {value!r:.40}.")
 
 
 def joined(identifier: str, parts: list[tuple[str, str]]) -> Document:
@@ -69,32 +62,29 @@ def _spelled(text: str, spans: Sequence[Span], shift: int = 0) -> str:
     return " ".join(text[start + shift : end + shift] for start, end in spans)
 
 
-def locate(text: str, spans: Sequence[Span], stated: str | None, kind: str) -> Mention:
+def locate(
+    text: str, spans: Sequence[Span], stated: str | None, mention_type: str, line: int | None = None
+) -> Mention:
     """Makes the mention at `spans`, after checking that the text there is what the file stated."""
-    start, end = spans[0] if len(spans) == 1 else (min(spans)[0], max(e for _, e in spans))
+    start, end = min(spans)[0], max(last for _, last in spans)
     found = text[start:end]
     inside = all(0 <= first < last <= len(text) for first, last in spans)
-    if inside and (
-        stated is None
-        or stated == found
-        or _agree(stated, found)
-        or _agree(stated, _spelled(text, spans))
-    ):
+    agrees = stated is None or _agree(stated, found) or _agree(stated, _spelled(text, spans))
+    if inside and agrees:
         fragments = tuple(sorted(spans)) if len(spans) > 1 else ()
-        return Mention(start, end, found, kind.strip(), fragments=fragments)
-    given = f"{'a mention' if stated is None else 'mention ' + quoted(stated)} is given at "
-    given += ";".join(f"{first}-{last}" for first, last in spans)
+        return Mention(start, end, found, mention_type.strip(), fragments=fragments)
+    problem = "a mention" if stated is None else f"mention {quoted(stated)}"
+    problem += " is given at " + ";".join(f"{first}-{last}" for first, last in spans)
     if inside:
-        problem = f"{given}, where the text has {quoted(_spelled(text, spans))}."
+        problem += f", where the text has {quoted(_spelled(text, spans))}."
     else:
-        problem = f"{given}, which is no span of a text of {len(text)} characters."
-    for shift in (-1, 1, -2, 2):
-        if stated and _spelled(text, spans, shift) == stated:
-            side = "high" if shift < 0 else "low"
-            raise BadRecord(f"{problem} The offsets look {abs(shift)} too {side}.", kind=kind)
-    if stated and text[start : end + 1] == stated:
+        problem += f", which is no span of a text of {len(text)} characters."
+    shifts = [shift for shift in (-1, 1, -2, 2) if _spelled(text, spans, shift) == stated]
+    if stated and shifts:
+        problem += f" The offsets look {abs(shifts[0])} too {'high' if shifts[0] < 0 else 'low'}."
+    elif stated and text[start : end + 1] == stated:
         problem += " The end should be the offset after the last character."
-    raise BadRecord(problem, kind=kind)
+    raise BadRecord(problem, line, mention_type)
 
 
 def sound_mentions(
@@ -104,7 +94,7 @@ def sound_mentions(
 
     Returns that reading's index too. A fault is raised unless `options` has no use for its mention.
     """
-    best: tuple[int, list[Mention], list[BadRecord]] | None = None
+    attempts = []
     for index, reading in enumerate(readings):
         mentions, faults = [], []
         for item in items:
@@ -112,18 +102,19 @@ def sound_mentions(
                 mentions.append(reading(item))
             except BadRecord as fault:
                 faults.append(fault)
+        attempts.append((faults, index, mentions))
         if not faults:
-            return index, mentions
-        if best is None or len(faults) < len(best[2]):
-            best = index, mentions, faults
-    assert best is not None
+            break
+    faults, index, mentions = min(attempts, key=lambda attempt: len(attempt[0]))
     if options.annotations:
         strict = options.strict_types
-        for bad in best[2]:
-            if strict is None or bad.kind is None or bad.kind in strict:
+        for bad in faults:
+            if strict is None or bad.mention_type is None or bad.mention_type in strict:
                 raise bad
-        options.report.add("faulty mentions of types that are not used, dropped", len(best[2]))
-    return best[:2]
+        options.report.add("faulty mentions of types that are not used, dropped", len(faults))
+        discontinuous = sum(bool(mention.fragments) for mention in mentions)
+        options.report.add("discontinuous mentions read as their enclosing span", discontinuous)
+    return index, mentions
 
 
 def assign_ids(

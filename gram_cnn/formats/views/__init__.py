@@ -1,1 +1,0 @@
-"""Outputs for the eye, which cannot be read back."""
