@@ -1,10 +1,12 @@
 """JSON Lines: a record for each document. It holds everything that a Document does."""
 
+import contextlib
 import dataclasses
 import functools
 import itertools
 import re
 from collections.abc import Iterable, Iterator
+from types import NoneType
 from typing import Any, TextIO
 
 import orjson
@@ -62,8 +64,23 @@ def _mention(text: str, record: Any) -> Mention:
     return mention
 
 
+def _is_as_we_write(m: Mention, text: str) -> bool:
+    return (
+        0 <= m.start < m.end <= len(text)
+        and m.text == text[m.start : m.end]
+        and m.type == str.strip(m.type)
+        and {type(m.confidence), type(m.concept_score)} <= {float, NoneType}
+        and {type(m.concept_id), type(m.concept_name)} <= {str, NoneType}
+        and (m.fragments, m.metadata) == ((), None)
+    )
+
+
 def mentions(records: list[Any], text: str, options: Options) -> list[Mention]:
     """Makes mentions of their parsed records, which it uses up. Raises BadRecord."""
+    with contextlib.suppress(TypeError):  # Our own output needs far fewer steps.
+        found = [Mention(**record) for record in records]
+        if all(_is_as_we_write(mention, text) for mention in found):
+            return found
     return sound_mentions(records, [functools.partial(_mention, text)], options)[1]
 
 
@@ -236,7 +253,11 @@ def line_of(record: dict[str, Any], identifier: str) -> str:
     return line
 
 
+def line(document: Document) -> str:
+    """A document as one line of JSON, with its line end."""
+    return line_of(to_record(document), document.id)
+
+
 def write(documents: Iterable[Document], stream: TextIO, report: Report) -> None:
     """Writes a line for each document."""
-    for document in documents:
-        stream.write(line_of(to_record(document), document.id))
+    stream.writelines(map(line, documents))

@@ -85,7 +85,9 @@ def kept(record: Record, *taken: str) -> Record:
 
 def _metadata(record: Record, *taken: str) -> Record | None:
     rest = kept(record, *taken)
-    return shapes.checked({"bioc": rest}) if rest else None
+    if rest.keys() <= {"id", "infons"}:  # The usual case, which is known to be sound.
+        return {"bioc": rest} if rest else None
+    return shapes.checked({"bioc": rest})
 
 
 def _spans(annotation: Record, holder: _Holder) -> list[Span]:
