@@ -43,7 +43,7 @@ def _operations(learner: Learner, batch: dict[str, Any]) -> float:
         if name.startswith("char_conv.kernel"):
             uses = np.maximum(lengths - weight.shape[0] + 1, 1).sum()
         else:
-            uses = len(lengths if name in ("word.kernel", "encoder.kernel") else rows)
+            uses = len(lengths if name in ("projection.kernel", "gram_conv.kernel") else rows)
         products += uses * np.prod(weight.shape) * ("kernel" in name)
     return 6.0 * products
 

@@ -18,8 +18,21 @@ class GramConv(keras.layers.Layer):
     Windows never leave their sentence, and one shorter than a width has a single window, filled
     with zeros on the right. Sentences are given by a Keras mask or as in `layers.packing`.
 
-    `kernel` has shape (features, sum(widths) * filters): for each width in turn, a block of
-    `filters` columns for each offset in the window.
+    In the paper, a filter of width k has a matrix W[t] for each offset t in its window. The window
+    that starts at word j gives the feature map
+
+        f[j] = tanh(b + x[j] W[0] + x[j + 1] W[1] + ... + x[j + k - 1] W[k - 1])
+
+    and word i takes the maximum of its correlated maps, f[i - k + 1] to f[i], of those that exist.
+
+    This layer gives the same values in another order. A product x W[t] depends on the word and not
+    on where it stands, so `project` makes a table with a row for each word and offset, b included
+    at offset 0. The sum inside f[j] is then a sum of k rows, which `pool` gathers. It takes the
+    maximum of those sums and applies tanh last, which changes nothing, since tanh only rises. So a
+    word that recurs in a batch is multiplied only once.
+
+    `kernel` has shape (features, sum(widths) * filters): W[0] to W[k - 1] side by side, for each
+    width in turn.
 
     >>> GramConv(widths=range(1, 11), filters=50)(np.ones((2, 7, 335))).shape
     TensorShape([2, 7, 500])
@@ -64,13 +77,16 @@ class GramConv(keras.layers.Layer):
         ]
         return tf.reshape(tf.nn.bias_add(products, tf.concat(firsts, 0)), [-1, self.filters])
 
-    def pool(self, projections: tf.Tensor, rows: tf.Tensor, sentences: tf.Tensor) -> tf.Tensor:
+    def pool(
+        self, projections: tf.Tensor, rows: tf.Tensor, sentences: tf.Tensor, training: bool = False
+    ) -> tf.Tensor:
         """Sums the windows and gives each word the maximum over those that hold it.
 
         Args:
             projections: The result of `project`.
             rows: Which projected word stands at each position. Shape (batch, length).
             sentences: Shape (batch, length).
+            training: Makes no difference here, but may to a layer in this one's place.
         """
         here, rows = tf.range(tf.size(rows)), tf.reshape(rows, [-1])
         # Words of the same sentence before and after each word, as far as any window sees.

@@ -12,28 +12,30 @@ def _setting(default: Any, description: str, *limits: Any) -> Any:
     return dataclasses.field(default=default, metadata={"help": description, "limits": limits})
 
 
+def _unmet(value: Any, default: Any, limits: tuple) -> str | None:
+    """Says what a setting's value should have been, or returns None if it is valid."""
+    whole_for_real = isinstance(default, float) and isinstance(value, int)
+    if type(value) is not type(default) and not whole_for_real:
+        return f"a value like {default!r}"
+    if isinstance(value, bool):
+        return None
+    if isinstance(value, str):
+        return None if value in limits else "one of " + ", ".join(limits)
+    numbers, (least, greatest) = value if isinstance(value, tuple) else [value], limits
+    within = numbers and all(least <= number <= greatest for number in numbers)
+    return None if within else f"from {least} to {greatest}"
+
+
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class _Settings:
     def __post_init__(self) -> None:
         for field in dataclasses.fields(self):
-            value, limits = getattr(self, field.name), field.metadata["limits"]
-            if isinstance(value, list):
+            value = getattr(self, field.name)
+            if isinstance(value, list):  # JSON has no tuples.
                 value = tuple(value)
                 object.__setattr__(self, field.name, value)
-            if type(value) is not type(field.default) and not (
-                isinstance(field.default, float) and isinstance(value, int)
-            ):
-                expected = f"a value like {field.default!r}"
-            elif isinstance(value, str) and value not in limits:
-                expected = "one of " + ", ".join(limits)
-            elif not isinstance(value, str | bool) and not all(
-                limits[0] <= number <= limits[1]
-                for number in (value if isinstance(value, tuple) and value else [value or 0])
-            ):
-                expected = f"from {limits[0]} to {limits[1]}"
-            else:
-                continue
-            raise GramCnnError(f"{field.name} is {value!r}; expected {expected}.")
+            if expected := _unmet(value, field.default, field.metadata["limits"]):
+                raise GramCnnError(f"{field.name} is {value!r}; expected {expected}.")
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -62,7 +64,9 @@ class NetworkConfig(_Settings):
     late_pos: bool = _setting(False, "Join the POS embedding after GramConv, not before.")
     highway: bool = _setting(False, "A highway layer over word and character features.")
     word_size: int = _setting(128, "Project word features to this size; 0 for no.", 0, 4096)
-    encoder: str = _setting("gram", "What reads the context.", "gram", "bilstm")
+    encoder: str = _setting(
+        "gram", "What reads the context. In Python, also a Keras layer.", "gram", "bilstm", "custom"
+    )
     max_width: int = _setting(5, "GramConv has every width from 1 to this.", 1, 32)
     filters: int = _setting(48, "GramConv filters of each width.", 1, 1024)
     lstm_size: int = _setting(100, "Units in each direction of the BiLSTM.", 1, 4096)
@@ -91,6 +95,7 @@ class TrainingConfig(_Settings):
     crf: str = _setting(
         "builtin", "The CRF's loss; none trains a softmax.", "builtin", "addons", "none"
     )
+    max_depth: int = _setting(4, "Most depths of mentions within mentions; 1 is flat.", 1, 8)
     optimizer: str = _setting("adam", "The optimiser.", "adam", "sgd")
     learning_rate: float = _setting(0.003, "The greatest learning rate.", 0, math.inf)
     momentum: float = _setting(0.9, "Momentum, or Adam's first beta.", 0, 0.999)

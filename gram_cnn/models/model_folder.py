@@ -22,15 +22,29 @@ from gram_cnn.text.tagset import TagSet
 from gram_cnn.vectors import store, word_classes
 from gram_cnn.vectors.word_classes import WordClasses
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MANIFEST = "model.json"
 FILES = (MANIFEST, "weights.h5", "vectors.h5", "word_classes.h5", "lexicon.json")
 BUNDLED = store.BUNDLED.parent
 DEFAULT = "biomedical"
 
 _LARGE = 1 << 20  # A table of more weights than this is stored as float16.
-# What a model of format 1 did, in the settings that came later.
-_FORMAT_1 = {"text": {"layout": False}, "network": {"word_classes": False}}
+# The names that weights had before format 3, and have now.
+_RENAMED = {
+    "unknown": "word_vector.unknown",
+    "hashed": "hashed_words.embeddings",
+    "pos": "pos_embedding.embeddings",
+    "marks": "lexicon_marks.embeddings",
+} | {
+    old + weight: new + weight
+    for old, new in [
+        ("transform.", "highway."),
+        ("gate.", "highway.gate_"),
+        ("word.", "projection."),
+        ("encoder.", "gram_conv."),
+    ]
+    for weight in ("kernel", "bias")
+}
 # Models with the same vectors or word classes share them in memory.
 _loaded: "weakref.WeakValueDictionary[str, Any]" = weakref.WeakValueDictionary()
 
@@ -40,6 +54,8 @@ class Model:
     """Everything that tagging needs.
 
     Attributes:
+        depths: 1 if mentions never overlap, 2 if they may hold others, and so on.
+        encoder: The Keras config of a user's layer in GramConv's place.
         lexicon: Terms, each as tokens joined by spaces.
         calibration: Slope and intercept applied to the log-odds of each mention.
         confidence_floor: Mentions of a lower confidence are dropped.
@@ -52,6 +68,8 @@ class Model:
     text: TextConfig
     network: NetworkConfig
     types: list[str]
+    depths: int = 1
+    encoder: dict[str, Any] | None = None
     pos_tags: list[str] = dataclasses.field(default_factory=list)
     calibration: tuple[float, float] = (1.0, 0.0)
     confidence_floor: float = 0.0
@@ -72,6 +90,8 @@ class Model:
 
 _PLAIN_FIELDS = (
     "types",
+    "depths",
+    "encoder",
     "pos_tags",
     "calibration",
     "confidence_floor",
@@ -144,13 +164,22 @@ def _verified(folder: Path, name: str, expected: str) -> Path:
     return path
 
 
+def _upgraded(manifest: dict[str, Any]) -> dict[str, Any]:
+    """Says what a model of an earlier format did, in the fields that came later."""
+    if manifest["format_version"] < 2:
+        manifest["text"]["layout"] = False
+        manifest["network"]["word_classes"] = False
+        manifest["agreement"] = False
+        del manifest["network"]["crf_boundaries"]  # Without them, their weights are zeros.
+    if manifest["format_version"] < 3:
+        manifest.update(depths=1, encoder=None)
+    return manifest
+
+
 def _from_manifest(manifest: dict[str, Any], folder: Path) -> Model:
     if manifest["format_version"] > FORMAT_VERSION:
         raise InputError(str(folder), None, "saved by a newer gram-cnn. Upgrade to read it.")
-    if manifest["format_version"] == 1:
-        manifest = manifest | {part: manifest[part] | more for part, more in _FORMAT_1.items()}
-        manifest["agreement"] = False
-        del manifest["network"]["crf_boundaries"]  # Without them, their weights are zeros.
+    manifest = _upgraded(manifest)
     model = Model(
         text=TextConfig(**manifest["text"]),
         network=NetworkConfig(**manifest["network"]),
@@ -159,11 +188,13 @@ def _from_manifest(manifest: dict[str, Any], folder: Path) -> Model:
     files = manifest["files"]
     weights = _verified(folder, "weights.h5", files["weights.h5"])
     with hdf5.reading(weights, "weights", FORMAT_VERSION) as file:
-        model.weights = {name: values[:].astype(np.float32) for name, values in file.items()}
+        for name, values in file.items():
+            model.weights[_RENAMED.get(name, name)] = np.array(values, np.float32)
     for name, read in (("vectors", store.read), ("word_classes", word_classes.read)):
         if digest := files.get(f"{name}.h5"):
             path = _verified(folder, f"{name}.h5", digest)
-            setattr(model, name, _loaded.setdefault(digest, _loaded.get(digest) or read(path)))
+            table = _loaded[digest] = _loaded.get(digest) or read(path)
+            setattr(model, name, table)
     if digest := files.get("lexicon.json"):
         model.lexicon = json.loads(_verified(folder, "lexicon.json", digest).read_bytes())
     return model

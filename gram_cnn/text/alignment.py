@@ -17,28 +17,35 @@ class Alignment:
     """Training targets, and how many gold mentions they leave out.
 
     Attributes:
+        tags_by_depth: Column 0 tags the outermost mentions, column 1 those directly inside them,
+            and so on. Shape (tokens, depths).
+        placed: The first token and the depth of each mention in the tags. Shape (mentions, 2).
         bounds: As in `Tokens`, with overlong sentences cut and none cut inside a mention.
         off_tokens: Mentions that begin or end inside a token, or cross a sentence boundary.
-        overlapped: Mentions that gave way to a longer one.
     """
 
-    tags: np.ndarray
+    tags_by_depth: np.ndarray
+    placed: np.ndarray
     bounds: np.ndarray
-    mentions: int = 0
-    off_tokens: int = 0
-    overlapped: int = 0
+    mentions: int
+    off_tokens: int
+
+    @property
+    def tags(self) -> np.ndarray:
+        """The tags of the outermost mentions."""
+        return self.tags_by_depth[:, 0]
+
+    @property
+    def overlapped(self) -> int:
+        """How many mentions cross the edge of a longer one, or lie too deep."""
+        return self.mentions - self.off_tokens - len(self.placed)
 
 
-def align(documents: Sequence[Document], tokens: Tokens, tagset: TagSet) -> Alignment:
-    """Tags `tokens`, which came from `documents`."""
-    type_ids = {name: number for number, name in enumerate(tagset.types)}
-    spans = set()
-    for document, origin in zip(documents, tokens.origins.tolist(), strict=False):
-        for mention in document.entities:
-            text = document.text[mention.start : mention.end]  # Annotators often catch a space.
-            start, end = mention.end - len(text.lstrip()), mention.start + len(text.rstrip())
-            spans.add((origin + start, origin + end, type_ids[mention.type]))
-    starts, ends, kinds = np.array(list(spans), np.int64).reshape(-1, 3).T
+def align(
+    documents: Sequence[Document], tokens: Tokens, tagset: TagSet, depths: int = 1
+) -> Alignment:
+    """Tags `tokens`, which came from `documents`. Of a span's two types, the first is outer."""
+    starts, ends, type_ids = _distinct_spans(documents, tokens, tagset).T
     firsts, stops = tokens.starts.searchsorted(starts), tokens.ends.searchsorted(ends) + 1
     fitting = (
         (np.append(tokens.starts, -1)[firsts] == starts)
@@ -46,22 +53,46 @@ def align(documents: Sequence[Document], tokens: Tokens, tagset: TagSet) -> Alig
         & (tokens.bounds.searchsorted(firsts, "right") == tokens.bounds.searchsorted(stops))
         & (firsts < stops)
     )
-    order = np.lexsort((kinds, starts, starts - ends))
-    order = order[fitting[order]]
-    tags = np.zeros(len(tokens.starts), np.int32)
-    result = Alignment(tags, tokens.bounds, len(spans), len(spans) - len(order))
-    taken, encode = bytearray(len(tags)), functools.cache(tagset.encode)
-    for first, stop, kind in zip(*(a[order].tolist() for a in (firsts, stops, kinds)), strict=True):
-        if any(taken[first:stop]):
-            result.overlapped += 1
-        else:
-            tags[first:stop] = encode(stop - first, kind)
-            taken[first:stop] = b"B".ljust(stop - first, b"I")
+    longest_first = np.lexsort((type_ids, starts, starts - ends))
+    spans = np.stack([firsts, stops, type_ids], 1)[longest_first[fitting[longest_first]]]
+
+    tags = np.zeros((len(tokens.starts), depths), np.int32)
+    placed, encode = [], functools.cache(tagset.encode)
+    # For each token, the depth still free there, and the first token of the mention just above.
+    holders = [(0, -1)] * len(tags)
+    for first, stop, type_id in spans.tolist():
+        depth = holders[first][0]
+        if depth < depths and len(set(holders[first:stop])) == 1:
+            tags[first:stop, depth] = encode(stop - first, type_id)
+            holders[first:stop] = [(depth + 1, first)] * (stop - first)
+            placed.append((first, depth))
+    continues = np.array([name[0] in "IE" for name in tagset.names])[tags[:, 0]]
+    return Alignment(
+        tags_by_depth=tags,
+        placed=np.array(placed, int).reshape(-1, 2),
+        bounds=_shortened(tokens.bounds, np.flatnonzero(~continues)),
+        mentions=len(starts),
+        off_tokens=len(starts) - len(spans),
+    )
+
+
+def _distinct_spans(documents: Sequence[Document], tokens: Tokens, tagset: TagSet) -> np.ndarray:
+    """Returns each mention's start and end, as offsets of `tokens`, and its type id."""
+    type_ids = {name: number for number, name in enumerate(tagset.types)}
+    spans = set()
+    for document, origin in zip(documents, tokens.origins.tolist(), strict=False):
+        for mention in document.entities:
+            text = document.text[mention.start : mention.end]  # Annotators often catch a space.
+            start, end = mention.end - len(text.lstrip()), mention.start + len(text.rstrip())
+            spans.add((origin + start, origin + end, type_ids[mention.type]))
+    return np.array(list(spans), np.int64).reshape(-1, 3)
+
+
+def _shortened(bounds: np.ndarray, allowed: np.ndarray) -> np.ndarray:
+    """Cuts overlong sentences, each time at the nearest `allowed` token before the cut."""
     cuts = [
         cut
-        for sentence in np.flatnonzero(np.diff(tokens.bounds) > MAX_SENTENCE)
-        for cut in range(tokens.bounds[sentence], tokens.bounds[sentence + 1], MAX_SENTENCE // 2)
+        for sentence in np.flatnonzero(np.diff(bounds) > MAX_SENTENCE)
+        for cut in range(bounds[sentence], bounds[sentence + 1], MAX_SENTENCE // 2)
     ]
-    outer = np.flatnonzero(np.frombuffer(taken, "S1") != b"I")
-    result.bounds = np.union1d(tokens.bounds, outer[outer.searchsorted(cuts, "right") - 1])
-    return result
+    return np.union1d(bounds, allowed[allowed.searchsorted(cuts, "right") - 1])

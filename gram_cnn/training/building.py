@@ -15,7 +15,7 @@ from gram_cnn.training.warm_start import widened
 from gram_cnn.vectors import store, word_classes
 
 _COMMON_WORDS = 500_000  # Of a larger file of vectors, a model keeps these and those of its corpus.
-# What development data decides. A model that keeps old types keeps these too.
+# What development data decides. These return to their defaults, unless old types are kept.
 _DECIDED = ("calibration", "confidence_floor", "repair_brackets", "whole_tokens", "agreement")
 
 
@@ -37,21 +37,30 @@ def new(
     return model
 
 
+def give_encoder(model: Model, layer: Any) -> None:
+    """Puts a copy of a Keras layer in GramConv's place, with the layer's weights if it has any."""
+    from gram_cnn.network import encoders
+
+    model.encoder = encoders.described(layer)
+    model.weights = {f"encoder.{n}": values for n, values in enumerate(layer.get_weights())}
+
+
 def require_shape(base: Model, settings: Mapping[str, Any], other_vectors: bool) -> None:
     """Refuses settings that the weights of `base` would not fit."""
-    pairs = (
-        (base.text, applied(base.text, settings)),
-        (base.network.without_dropout(), applied(base.network, settings).without_dropout()),
-    )
-    changed = [
-        name
-        for old, new in pairs
-        for name, value in dataclasses.asdict(old).items()
-        if value != getattr(new, name)
-    ] + ["vectors"] * other_vectors
+    old, new = _shape(base, {}), _shape(base, settings)
+    changed = [name for name in old if old[name] != new[name]]
+    if other_vectors:
+        changed.append("vectors")
+    if old["encoder"] == settings.get("encoder") == "custom":
+        changed.append("encoder")
     if changed:
         names = ", ".join(map(option, changed))
         raise UsageError(f"{option('init_from')} keeps the model's shape; leave out {names}.")
+
+
+def _shape(base: Model, settings: Mapping[str, Any]) -> dict[str, Any]:
+    text, network = applied(base.text, settings), applied(base.network, settings)
+    return dataclasses.asdict(text) | dataclasses.asdict(network.without_dropout())
 
 
 def inherited(base: Model, taught: list[str], settings: Mapping[str, Any], keep: bool) -> Model:
@@ -64,7 +73,12 @@ def inherited(base: Model, taught: list[str], settings: Mapping[str, Any], keep:
         base, network=applied(base.network, settings), types=taught, weights={}, training={}
     )
     if keep and set(base.types).difference(taught):
+        if base.depths > 1 or base.encoder:
+            trait = "a custom encoder" if base.encoder else "mentions inside mentions"
+            raise UsageError(
+                f"A model with {trait} cannot keep the types that the corpus lacks. Add a corpus "
+                f"that marks them, or give {option('keep_old_types', False)}."
+            )
         types = list(dict.fromkeys([*base.types, *taught]))
         return dataclasses.replace(model, types=types, network=widened(model.network))
-    fields = (field for field in dataclasses.fields(Model) if field.name in _DECIDED)
-    return dataclasses.replace(model, **{field.name: field.default for field in fields})  # type: ignore[arg-type]
+    return dataclasses.replace(model, **{name: getattr(Model, name) for name in _DECIDED})

@@ -4,7 +4,7 @@ import bisect
 import dataclasses
 import hashlib
 import itertools
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,8 @@ from gram_cnn.training.corpora import Corpus, documents_in
 
 _FEW = 10  # Documents, and sentences in a piece of one.
 _LONG = 64  # Tokens. About one sentence in twenty has more.
+# A corpus marks a depth if it has this many mentions there, and this share of its mentions.
+_STRAY_COUNT, _STRAY_SHARE = 5, 0.01
 
 
 def _pieces(document: Document) -> Iterator[Document]:
@@ -81,17 +83,6 @@ def split(documents: Sequence[Document], fraction: float) -> tuple[list[Document
     return kept.documents, held.documents
 
 
-def fingerprint(corpora: Iterable[Corpus]) -> str:
-    """Changes whenever the texts, their mentions or the types that they teach do."""
-    digest = hashlib.sha256()
-    for corpus in corpora:
-        digest.update(ascii(sorted(corpus.types)).encode())
-        for document in corpus.documents:
-            spans = [(mention.start, mention.end, mention.type) for mention in document.entities]
-            digest.update(ascii((document.text, spans)).encode())
-    return digest.hexdigest()
-
-
 def tags_of(tagset: TagSet, types: Collection[str]) -> np.ndarray:
     """Returns whether each tag belongs to one of `types`. Shape (tags,)."""
     return np.array([name != "O" and name[2:] in types for name in tagset.names])
@@ -101,43 +92,68 @@ class Examples:
     """Tokenised sentences and their gold tags.
 
     Attributes:
-        partial: Whether some corpus leaves a type of the model unmarked.
+        depths: How many depths of mentions some corpus marks, up to `max_depth`.
+        learned: The number of mentions at each of those depths.
+        partial: Whether some corpus leaves a type of the model, or a depth, unmarked.
     """
 
-    def __init__(self, corpora: Sequence[Corpus], model: Model) -> None:
+    def __init__(self, corpora: Sequence[Corpus], model: Model, max_depth: int = 1) -> None:
         from gram_cnn.tagging.preparation import prepare
 
         documents = documents_in(corpora)
         self.tokens = prepare(documents, model)
-        self.alignment = align(documents, self.tokens, model.tagset)
+        self.alignment = align(documents, self.tokens, model.tagset, max_depth)
         self.sentences = len(self.alignment.bounds) - 1
         ends = self.tokens.origins[np.cumsum([len(corpus.documents) for corpus in corpora])]
-        self._stops = self.tokens.starts.searchsorted(ends)
-        self._open = np.array([tags_of(model.tagset, {*model.types} - c.types) for c in corpora])
-        self.partial = bool(self._open.any())
+        self._corpus_stops = self.tokens.starts.searchsorted(ends)
+
+        # These arrays have a row for each corpus, and a column for each depth.
+        firsts, depths = self.alignment.placed.T
+        counts = np.zeros((len(corpora), max_depth), int)
+        np.add.at(counts, (self._corpus_of(firsts), depths), 1)
+        marked = counts >= np.maximum(_STRAY_SHARE * counts.sum(1, keepdims=True), _STRAY_COUNT)
+        marked[:, 0] = True
+        self.depths = int(marked.sum(1).max())
+        self.learned = counts.sum(0)[: self.depths].tolist()
+        other_types = np.array([tags_of(model.tagset, {*model.types} - c.types) for c in corpora])
+        self._unmarked = other_types[:, None] | ~marked[:, : self.depths, None]
+        self.partial = bool(self._unmarked.any())
+
+    def _corpus_of(self, places: np.ndarray) -> np.ndarray:
+        return self._corpus_stops.searchsorted(places, "right")
 
     def epoch(
         self, batch_tokens: int, seed: Sequence[int], rare: bool = False
     ) -> Iterator[dict[str, Any]]:
         """Yields all sentences in an order that follows from `seed`.
 
-        Each batch has `tags`. If `partial`, it also has `open`, of shape (tokens, tags): the other
-        tags that may be right, since the token is in no mention and its corpus does not mark them.
-        If `rare`, it has `rare`: whether each token's word occurs only once.
+        Besides the network's inputs, a batch has:
+            tags: The gold tags. Shape (tokens, depths).
+            open: If `partial`, the other tags that may be right, since the token is in no mention
+                there and its corpus does not mark them. Shape (tokens, depths, tags).
+            rare: If `rare`, whether each token's word occurs only once.
         """
-        generator, bounds = np.random.default_rng(seed), self.alignment.bounds
-        order, lengths = generator.permutation(self.sentences), np.diff(bounds)
-        words = self.tokens.columns["words"].ids
-        once = np.bincount(words) == 1 if rare else None
-        # The CRF's loop is as long as a batch's longest sentence, so the long ones go together.
-        tiers = (order[(lengths[order] > _LONG) == long] for long in (False, True))
-        groups = [t[g] for t in tiers if len(t) for g in batches.groups(lengths[t], batch_tokens)]
-        for group in map(groups.__getitem__, generator.permutation(len(groups))):
+        bounds, words = self.alignment.bounds, self.tokens.columns["words"].ids
+        occurrences = np.bincount(words)
+        for group in _shuffled_groups(np.diff(bounds), batch_tokens, np.random.default_rng(seed)):
             batch = batches.gather(self.tokens, bounds[group], bounds[group + 1])
-            targets = {"tags": self.alignment.tags[batch.places]}
-            if once is not None:
-                targets["rare"] = once[words[batch.places]]
+            targets = {"tags": self.alignment.tags_by_depth[batch.places, : self.depths]}
+            if rare:
+                targets["rare"] = occurrences[words[batch.places]] == 1
             if self.partial:
-                unmarked = self._open[self._stops.searchsorted(batch.places, "right")]
-                targets["open"] = unmarked & (targets["tags"] == 0)[:, None]
+                unmarked = self._unmarked[self._corpus_of(batch.places)]
+                targets["open"] = unmarked & (targets["tags"] == 0)[..., None]
             yield batch.inputs | targets
+
+
+def _shuffled_groups(
+    lengths: np.ndarray, batch_tokens: int, generator: np.random.Generator
+) -> list[np.ndarray]:
+    """Returns the sentences of each batch."""
+    order = generator.permutation(len(lengths))
+    # The CRF's loop is as long as a batch's longest sentence, so the long ones go together.
+    is_long, groups = lengths[order] > _LONG, []
+    for tier in (order[~is_long], order[is_long]):
+        if len(tier):
+            groups += [tier[group] for group in batches.groups(lengths[tier], batch_tokens)]
+    return [groups[number] for number in generator.permutation(len(groups))]

@@ -1,4 +1,6 @@
-"""How long to train, and at what rate."""
+"""How long to train, at what rate, and when to check on development data."""
+
+import dataclasses
 
 from gram_cnn.models.config import TrainingConfig
 
@@ -19,6 +21,15 @@ def choose_batch(tokens: int) -> int:
     return min(max(256 * round(tokens / 130_000), 768), 6144)
 
 
+def planned(config: TrainingConfig, tokens: int) -> TrainingConfig:
+    """Chooses the epochs and the batch size for a corpus, unless they were given."""
+    return dataclasses.replace(
+        config,
+        epochs=config.epochs or choose_epochs(tokens),
+        batch_tokens=config.batch_tokens or choose_batch(tokens),
+    )
+
+
 def learning_rate(config: TrainingConfig, seen: int, sentences: int) -> float:
     """Returns the rate after `seen` sentences, where an epoch has `sentences`."""
     if config.schedule == "staircase":
@@ -26,3 +37,20 @@ def learning_rate(config: TrainingConfig, seen: int, sentences: int) -> float:
         return config.learning_rate * config.decay_rate ** (seen // stair)
     done = seen / (config.epochs * sentences)
     return config.learning_rate * min(0.1 + done / _WARM_UP, 1 - done)
+
+
+def is_check_due(config: TrainingConfig, before: int, after: int, sentences: int) -> bool:
+    """Whether a step from `before` to `after` sentences seen ends an epoch or an interval in it."""
+    interval_before = before % sentences // config.check_sentences
+    interval_after = after % sentences // config.check_sentences
+    return after % sentences == 0 or interval_after > interval_before
+
+
+def has_stalled(config: TrainingConfig, scores: list[float], seen: int, sentences: int) -> bool:
+    """Whether to stop early, given the development F1 of each check so far."""
+    # A linear schedule gains most as its rate falls, so it gets at least half its time.
+    too_soon = config.schedule == "linear" and seen < config.epochs * sentences / 2
+    if too_soon or not config.patience or not any(scores):
+        return False
+    checks_since_best = len(scores) - 1 - scores.index(max(scores))
+    return checks_since_best >= config.patience

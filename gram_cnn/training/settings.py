@@ -13,11 +13,8 @@ from gram_cnn.models.config import NetworkConfig, TextConfig, TrainingConfig
 
 _FOLDER = Path(__file__).parent.parent / "presets"
 PRESETS = sorted(file.stem for file in _FOLDER.glob("*.flags"))
-FIELDS = {
-    field.name: field
-    for config in (TextConfig, NetworkConfig, TrainingConfig)
-    for field in dataclasses.fields(config)
-}
+_CONFIGS: tuple[Any, ...] = (TextConfig, NetworkConfig, TrainingConfig)
+FIELDS = {field.name: field for config in _CONFIGS for field in dataclasses.fields(config)}
 
 _DEFINERS: dict[type, Any] = {
     bool: flags.DEFINE_bool,
@@ -51,20 +48,22 @@ def from_flags(values: flags.FlagValues) -> dict[str, Any]:
 
 
 def resolve(preset: str | None, given: Mapping[str, Any]) -> dict[str, Any]:
-    """Returns the settings of a preset, overridden by those given."""
+    """Returns the settings of a preset, overridden by those given. Refuses any that is invalid."""
     for name in given.keys() - FIELDS.keys():
         guesses = "".join(f" Did you mean {g}?" for g in difflib.get_close_matches(name, FIELDS, 1))
         raise UsageError(f"There is no setting {name}.{guesses}")
     # A sweep gives NumPy's numbers, which JSON cannot hold.
-    given = {name: v.tolist() if hasattr(v, "tolist") else v for name, v in given.items()}
-    if preset is None:
-        return given
-    if preset not in PRESETS:
-        raise UsageError(f"{option('preset', preset)}: expected one of {', '.join(PRESETS)}.")
-    values = flags.FlagValues()
-    define_flags(values)
-    values(["", *(f"--flagfile={_FOLDER / name}.flags" for name in ("paper", preset))])
-    return from_flags(values) | given
+    settings = {name: v.tolist() if hasattr(v, "tolist") else v for name, v in given.items()}
+    if preset is not None:
+        if preset not in PRESETS:
+            raise UsageError(f"{option('preset', preset)}: expected one of {', '.join(PRESETS)}.")
+        values = flags.FlagValues()
+        define_flags(values)
+        values(["", *(f"--flagfile={_FOLDER / name}.flags" for name in ("paper", preset))])
+        settings = from_flags(values) | settings
+    for config in _CONFIGS:
+        applied(config(), settings)
+    return settings
 
 
 def applied(config: _Config, settings: Mapping[str, Any]) -> _Config:

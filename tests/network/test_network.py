@@ -50,7 +50,7 @@ def test_scores_never_depend_on_the_batch(model, shape):
     network = dataclasses.replace(model.network, **shape)
     predictor = Predictor(dataclasses.replace(model, network=network, weights={}))
     if network.wide_context:  # It starts at zero, and would not show a leak.
-        topic = predictor.network.topic.kernel
+        topic = predictor.network.get_layer("topic").dense.kernel
         topic.assign(np.random.default_rng(0).normal(size=topic.shape))
     alone = flat_scores(predictor, one_batch(["p53"], model))
     among = flat_scores(predictor, one_batch(["x" * 40 + " binds" * 90, "p53", "Gout."], model))

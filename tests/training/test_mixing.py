@@ -87,7 +87,7 @@ def test_a_gene_corpus_and_a_disease_corpus_teach_both(small, tmp_path, capsys):
     ],
 )
 def test_widening_leaves_the_old_tags_scores_whatever_is_learned(base, shape):
-    base.network = dataclasses.replace(base.network, **shape)
+    base.network, base.weights = dataclasses.replace(base.network, **shape), {}
     noise = np.random.default_rng(0).normal
     base.weights = {name: noise(0, 0.2, w.shape) for name, w in GramCnn(base).arrays().items()}
     model = building.inherited(base, ["Cell", "Gene"], {}, keep=True)
