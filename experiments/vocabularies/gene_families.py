@@ -1,0 +1,160 @@
+"""Adds the families, complexes and peptides of MeSH and FamPlex, and their names for single genes."""
+
+import collections
+import re
+from collections.abc import Iterable
+
+from experiments.vocabularies import gene_sources, sources
+from experiments.vocabularies.gene_sources import HUMAN, Entry, Genes
+from experiments.vocabularies.sources import Heading
+from gram_cnn import Document
+from gram_cnn.files import delimited
+from gram_cnn.linking.genes.table import FAMILY, keys
+from gram_cnn.linking.link import NO_CONCEPT
+from gram_cnn.linking.names import plain
+
+_PROTEIN_TREES = (
+    "D12.776",
+    "D12.644",
+    "D08.811",
+    "D06.472.699",
+    "D05.500",
+    "D23.050.301",
+    "D23.529",
+)
+# Cut from a larger protein: amyloid beta, oligopeptides, opioid and glucagon-like peptides.
+_PEPTIDE_TREES = ("D12.644.024", "D12.644.456", "D12.644.400.575", "D06.472.317.680.500")
+_PRODUCT_WORDS = re.compile(r"^Proto-Oncogene Proteins? |[ ,]+(?:Protein|Antigen)s?$")
+
+
+def add(genes: Genes, corpora: list[Document], everyday: dict[str, list[str]]) -> None:
+    """Adds the families to `genes`.
+
+    Args:
+        everyday: Further names, under a human gene's symbol, a MeSH heading, or `-` for nothing.
+    """
+    symbols = gene_sources.by_symbol(genes)
+    famplex = _read_famplex(genes)
+    families = _read_mesh(genes, famplex)
+    families += famplex.values()
+    nothing = Entry(NO_CONCEPT, FAMILY, "")
+    by_name = {name: family for family in families for name in family.names["curated"]}
+    by_name[NO_CONCEPT] = nothing
+    # A name belongs to one family, or to none if it is, or once was, the symbol of a gene.
+    taken = {_key(name) for names in everyday.values() for name in names}
+    former_symbols = {name for taxon, name in symbols if taxon == HUMAN}
+    nothing.add("curated", *_annotated_families(corpora))
+    for family in [*families, nothing]:
+        names = [n for n in family.names["curated"] if n not in former_symbols]
+        family.names["curated"] = [name for name in names if _key(name) not in taken]
+        taken.update(map(_key, names))
+        genes[family.id] = family
+    for concept, names in everyday.items():
+        owner = symbols.get((HUMAN, concept)) or by_name[concept]
+        owner.add("everyday", *names)
+
+
+def _key(name: str) -> str:
+    return "".join(keys(plain(name))[:1])
+
+
+def _loose_keys(names: Iterable[str]) -> set[str]:
+    return {key for name in names for key in keys(plain(name))[-1:]}
+
+
+def _read_famplex(genes: Genes) -> dict[str, Entry]:
+    """Gives genes the names that FamPlex's curators assigned, and returns its families."""
+    by_other_id = {}
+    for row in sources.table("hgnc_entries.tsv"):
+        if len(row) > 6 and row[5] in genes:
+            by_other_id |= dict.fromkeys([row[1], *row[6].split(", ")], genes[row[5]])
+    families: dict[str, Entry] = {}
+    path = sources.path("vocabularies/famplex_grounding_map.csv")
+    for _, (name, namespace, code, *others) in delimited.read(path, separator=","):
+        if namespace == "FPLX":
+            label = code.replace("_", " ")
+            family = families.setdefault(code, Entry(f"FPLX:{code}", FAMILY, label))
+            family.add("curated", name, label.removesuffix(" family"))
+        elif namespace in ("UP", "HGNC") and code in by_other_id and "CHEBI" not in others:
+            by_other_id[code].add("curated", name)
+    return families
+
+
+def _owners(genes: Genes, *kinds: str) -> dict[str, set[str]]:
+    """Returns the human genes that have each key among their names from these sources."""
+    owners = collections.defaultdict(set)
+    for entry in genes.values():
+        if entry.taxon == HUMAN:
+            for key in _loose_keys(name for kind in kinds for name in entry.names[kind]):
+                owners[key].add(entry.id)
+    return owners
+
+
+def _read_mesh(genes: Genes, famplex: dict[str, Entry]) -> list[Entry]:
+    """Gives each protein's heading to its gene or to its family in FamPlex. Returns the others.
+
+    A family goes by MeSH's id if MeSH has its name, and FamPlex's entry is then taken out.
+    """
+    official = _owners(genes, "symbol", "name")
+    unofficial = _owners(genes, "alias", "previous", "curated", "designation", "mesh")
+    famplex_of = {
+        key: code
+        for code, family in famplex.items()
+        for key in _loose_keys(family.names["curated"])
+    }
+    headings = [heading for heading in sources.descriptors() if heading.under(*_PROTEIN_TREES)]
+    parents = {tree.rpartition(".")[0] for heading in headings for tree in heading.trees}
+    families = []
+    for heading in headings:
+        names = [heading.name, *heading.synonyms]
+        names = [name for name in names if name == heading.name or ", " not in name]
+        bare = _loose_keys([*names, *(_PRODUCT_WORDS.sub("", name) for name in names)])
+        codes = [famplex_of[key] for key in sorted(bare) if famplex_of.get(key) in famplex]
+        is_leaf = parents.isdisjoint(heading.trees)
+        owner = _sole_owner(bare, official)
+        if owner is None and is_leaf and not codes:
+            owner = _sole_owner(bare, unofficial)
+        is_named_as_family = _loose_keys([heading.name]) <= famplex_of.keys()
+        if owner and not is_named_as_family and not heading.under(*_PEPTIDE_TREES):
+            genes[owner].add("mesh", *names)
+        elif family := _family(heading, names, codes, famplex):
+            families.append(family)
+    return families
+
+
+def _sole_owner(name_keys: set[str], owners: dict[str, set[str]]) -> str | None:
+    """Returns the gene that has far more of these names than any other."""
+    votes = collections.Counter(gene for key in name_keys for gene in owners.get(key, ()))
+    (first, most), (_, next_most) = [*votes.most_common(2), (None, 0), (None, 0)][:2]
+    return first if most > 2 * next_most else None
+
+
+def _family(
+    heading: Heading, names: list[str], codes: list[str], famplex: dict[str, Entry]
+) -> Entry | None:
+    """Returns a heading's own entry, unless it only lends its names to a family in FamPlex."""
+    family = Entry(heading.id, FAMILY, heading.name)
+    family.add("curated", *names)
+    for code in dict.fromkeys(codes):
+        if _key(famplex[code].symbol) in map(_key, names):
+            same = famplex.pop(code)
+            family.add("curated", *same.names["curated"])
+            family.other_id = same.id.upper()
+    if not family.other_id and len(set(codes)) == 1:
+        famplex[codes[0]].add("curated", *names)
+        famplex[codes[0]].other_id = heading.id
+        return None
+    return family
+
+
+def _annotated_families(corpora: list[Document]) -> list[str]:
+    """Returns the names that annotators, where they had the choice, marked as a family's."""
+    names: dict[str, str] = {}
+    lead: collections.Counter[str] = collections.Counter()
+    for document in corpora:
+        uses = {(mention.type, _key(mention.text)): mention.text for mention in document.entities}
+        if any(type_name == "FamilyName" for type_name, _ in uses):
+            for (type_name, key), text in uses.items():
+                names.setdefault(key, text)
+                lead[key] += (type_name == "FamilyName") - 2 * (type_name == "Gene")
+    return [names[key] for key, count in lead.items() if count >= 2]
