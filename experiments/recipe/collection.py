@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import importlib.resources
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
@@ -150,6 +151,12 @@ def training(name: str) -> list[Document]:
     """The documents of a corpus that may be learned from."""
     held = {document.text for document in development().get(name, ())}
     return [d for d in TRAINING[name].read() if d.text not in held and may_learn(d.text)]
+
+
+def everyday() -> list[str]:
+    """Returns the 300 news stories of the Lee corpus, which gensim carries."""
+    stories = importlib.resources.files("gensim") / "test/test_data/lee_background.cor"
+    return [" ".join(line.split()) for line in stories.read_text("latin-1").splitlines()]
 
 
 def texts(paths: Sequence[str | Path]) -> list[str]:

@@ -33,7 +33,8 @@ def _words(document: Document) -> int:
     return document.text.count(" ") + 1
 
 
-def _enough(documents: Iterator[Document], words: float) -> Iterator[Document]:
+def enough(documents: Iterator[Document], words: float) -> Iterator[Document]:
+    """Yields documents until they hold about `words` words."""
     while words > 0 and (document := next(documents, None)):
         words -= _words(document)
         yield document
@@ -51,9 +52,9 @@ def telling(documents: list[Document], words: int, generator: random.Random) -> 
         return total / (_words(documents[number]) + 30)
 
     order = generator.sample(range(len(documents)), len(documents))
-    chosen = list(_enough(map(documents.__getitem__, order), _AT_RANDOM * words))
+    chosen = list(enough(map(documents.__getitem__, order), _AT_RANDOM * words))
     best = sorted(order[len(chosen) :], key=worth, reverse=True)
-    return chosen + list(_enough(map(documents.__getitem__, best), (1 - _AT_RANDOM) * words))
+    return chosen + list(enough(map(documents.__getitem__, best), (1 - _AT_RANDOM) * words))
 
 
 def rewritten(document: Document, name: Callable[[Mention], str], prose: Callable) -> Document:
@@ -182,7 +183,7 @@ def revision(
         drills: Whether to add the sentences of drills.txt, which are in BioRED's conventions.
     """
     generator = random.Random(seed)
-    documents = list(_enough(iter(generator.sample(learned, len(learned))), words))
+    documents = list(enough(iter(generator.sample(learned, len(learned))), words))
     if drills:
         genes = {name for name in names["Gene"] if re.fullmatch("[A-Z][A-Z0-9]{1,5}", name)}
         documents = [_as_genes(document, genes) for document in documents]

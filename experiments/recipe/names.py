@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-from gram_cnn.linking.standard.tables import rows
+from gram_cnn.files import delimited
 from gram_cnn.text.folding import fold
 
 # MeSH's proteins lie between genes and chemicals, and its other headings are none of the types.
@@ -27,32 +27,37 @@ def words(name: str) -> list[str]:
     return _WORD.findall(fold(name).lower())
 
 
+def rows(path: Path, separator: str = "\t") -> Iterator[list[str]]:
+    """Yields the rows of a table in the vocabularies' folder."""
+    return (cells for _, cells in delimited.read(path, separator=separator))
+
+
 def _mesh(folder: Path) -> Iterator[tuple[str, list[str]]]:
     kinds = {}
-    for concept, name, synonyms, branches, *_ in rows(folder / "mesh_id_label_mappings.tsv", 5):
+    for concept, name, synonyms, branches, *_ in rows(folder / "mesh_id_label_mappings.tsv"):
         trees = branches.split("|")
         fitting = (k for k, tops in _BRANCHES.items() if any(t.startswith(tops) for t in trees))
         kinds[concept] = next(fitting, "other")
         yield kinds[concept], [name, *synonyms.split("|")]
-    for _id, name, synonyms, headings, *_ in rows(folder / "mesh_supp_id_label_mappings.tsv", 4):
+    for _id, name, synonyms, headings, *_ in rows(folder / "mesh_supp_id_label_mappings.tsv"):
         yield kinds.get(re.split("[,|]", headings)[0], "other"), [name, *synonyms.split("|")]
 
 
 def _entries(folder: Path) -> Iterator[tuple[str, list[str]]]:
     yield from _mesh(folder)
-    for row in rows(folder / "hgnc_entries.tsv", 10):
+    for row in rows(folder / "hgnc_entries.tsv"):
         if row[3] == "Approved":
             yield "Gene", [row[1], row[2], *row[4].split(", "), *row[9].split(", ")]
     for table in ("mgi_entries.tsv", "rgd_entries.tsv"):
-        for row in itertools.islice(rows(folder / table, 3), 1, None):
+        for row in itertools.islice(rows(folder / table), 1, None):
             if not re.fullmatch(r"(Gm|LOC|RGD)\d+|\w+Rik\d?", row[1]):  # Placeholders.
                 yield "Gene", [row[1], *re.split("[|;]", row[2])]
-    for row in rows(folder / "famplex_grounding_map.csv", 3, ","):
+    for row in rows(folder / "famplex_grounding_map.csv", ","):
         if {"FPLX", "HGNC", "UP"}.intersection(row[1::2]):
             yield "Gene", row[:1]
     for entry in json.loads((folder / "mondo.json").read_bytes()):
         yield "Disease", [entry["name"], *entry.get("synonyms", ())]
-    for row in rows(folder / "cell.ssslm.tsv.gz", 6):
+    for row in rows(folder / "cell.ssslm.tsv.gz"):
         if row[1].startswith("cellosaurus:"):
             yield "CellLine", row[:1]
 

@@ -1,13 +1,13 @@
 """The recipe's steps in order. Each result is kept under a name that follows from its inputs."""
 
 import functools
-import importlib.resources
 import subprocess
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from experiments import corpora, download, running
 from experiments.recipe import collection, curriculum, names, teaching, templates
+from experiments.recipe.correction import stages as correction
 from gram_cnn import Document, formats
 from gram_cnn.files import atomic
 from gram_cnn.models import model_folder
@@ -21,12 +21,6 @@ _FLAGS = _EXPERIMENTS / "flags"
 
 def _code(package: str) -> list[Path]:
     return sorted(path for path in (_EXPERIMENTS / package).iterdir() if path.is_file())
-
-
-def _everyday() -> list[str]:
-    """Returns the 300 news stories of the Lee corpus, which gensim carries."""
-    stories = importlib.resources.files("gensim") / "test/test_data/lee_background.cor"
-    return [" ".join(line.split()) for line in stories.read_text("latin-1").splitlines()]
 
 
 def _halfway(first: Path, last: Path) -> Path:
@@ -51,7 +45,7 @@ class Recipe:
 
     @functools.cached_property
     def _texts(self) -> list[str]:
-        return [*_everyday(), *collection.texts(self._paths)]
+        return [*collection.everyday(), *collection.texts(self._paths)]
 
     def _labels(self, name: str) -> Path:
         if not (self._home / f"{name}.npz").exists():
@@ -77,7 +71,7 @@ class Recipe:
         symbols = templates.symbols(collection.training("biored"))
 
         def course() -> Iterable[Document]:
-            everyday = set(_everyday())
+            everyday = set(collection.everyday())
             labelled = list(teaching.labelled(self._texts, self._labels(name), student))
             return curriculum.course(
                 labelled=[document for document in labelled if document.text not in everyday],
@@ -115,4 +109,6 @@ class Recipe:
             f"--flagfile={_FLAGS / 'revision.flags'}",
             *common,
         )
+        if name == "biomedical":
+            return correction.corrected(last, self._paths, [], self._seed)
         return _halfway(first, last) if student.halfway else last
