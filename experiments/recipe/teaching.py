@@ -12,6 +12,7 @@ import numpy as np
 
 from experiments.recipe import collection, templates
 from gram_cnn import Document, Mention
+from gram_cnn.core import schemes
 from gram_cnn.models.config import TextConfig
 from gram_cnn.text.tagset import TagSet, allowed_transitions
 from gram_cnn.text.tokens import tokenize
@@ -127,10 +128,10 @@ def labelled(texts: Sequence[str], labels: Path, student: Student) -> Iterator[D
                 may_begin[own[0]] and may_follow[own[:-1], own[1:]].all() and may_end[own[-1]]
             ):
                 continue
-            firsts, lasts, kinds = tagset.decode(own)
-            ends = tokens.starts[first + firsts] - origin, tokens.ends[first + lasts] - origin
-            for start, end, kind in zip(*(each.tolist() for each in (*ends, kinds)), strict=True):
-                if (name := tagset.types[kind]) in student.types:
+            for opening, closing, name in schemes.decode([tagset.names[tag] for tag in own]):
+                start = int(tokens.starts[first + opening]) - origin
+                end = int(tokens.ends[first + closing - 1]) - origin
+                if name in student.types:
                     document.entities.append(Mention(start, end, document.text[start:end], name))
             yield document
         done += len(tokens.starts)
