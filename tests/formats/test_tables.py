@@ -200,6 +200,13 @@ def test_a_column_with_more_prose_is_never_passed_over(read, empty_rows):
         read(f"patient_id,Clinic,Report text,Note\n{rows}", "a.csv")
 
 
+@pytest.mark.parametrize("name", ["Source text", "Author comments", "Publication summary"])
+def test_a_detail_of_a_citation_is_told_from_text(read, name):
+    assert read(f"Title,Funding Texts\nGout,{LONG}\n", "a.csv")[0].text == "Gout"
+    with pytest.raises(InputError, match=f"'{name}' may hold text"):
+        read(f"Title,{name}\nGout,{LONG}\n", "a.csv")
+
+
 def test_the_report_says_what_was_read(read, report):
     content = f"PMID,Title,References,Remark\n7,On the gout of kings,{LONG},Read it again\n"
     read(content, "a.csv", report=report)
@@ -223,6 +230,16 @@ def test_stand_ins_are_no_ids_and_no_abstracts(read):
     documents = read(f"PubMed ID,DOI,Title,Abstract\n{rows}", "a.csv")
     assert texts(documents) == [("1", "A."), ("2", "B."), ("7", "C.")]
     assert [len(d.metadata) for d in documents] == [1, 1, 3]
+
+
+@pytest.mark.parametrize("cell", ["31,234,567", "31 234 567", "31.234.567", "PMID: 31234567"])
+def test_a_pmid_as_a_spreadsheet_shows_it(read, cell):
+    assert read(f"PMID;Title\n{cell};Gout.\n", "a.csv")[0].id == "31234567"
+
+
+def test_the_rest_of_a_cut_row_is_not_lost_in_silence(read):
+    with pytest.raises(InputError, match=r"a.tsv:3: the row's text is in another column"):
+        read(f"PMID\tAbstract\n7\tAim: {LONG}\nResults: {LONG}\n", "a.tsv")
 
 
 def test_a_second_table_with_other_columns_is_refused(read):

@@ -106,17 +106,15 @@ def read_against(
 
 def holds_sentences(source: Source) -> bool:
     """Tells a .in file whose lines start with ids from prose that has the same extension."""
+    if source.on_disk and namesake(source.path, ".eval"):
+        return True
     rows = [line.split(maxsplit=1) for line in source.first_lines if line.strip()]
-    if not rows or (source.on_disk and namesake(source.path, ".eval")):
-        return True
-    ids = [row[0] for row in rows]
-    if not all(re.search(r"\d", name) for name in ids) or 2 * len(set(ids)) <= len(ids):
+    ids = {row[0] for row in rows}
+    if 2 * len(ids) <= len(rows) or not all(re.search(r"\d", name) for name in ids):
         return False
-    if all(re.search(r"\d{5}", name) for name in ids):
-        return True
-    # Short ids are of one pattern, and a sentence starts after them, as none does after "IL2".
-    alike = len({re.sub(r"\d+", "0", name) for name in ids}) == 1
-    return alike and 2 * sum(row[-1][0].islower() for row in rows) < len(rows)
+    # A sentence starts after a short id, as none does after "IL2".
+    go_on = sum(row[-1][0].islower() and not re.search(r"\d{5}", row[0]) for row in rows)
+    return 2 * go_on < len(rows)
 
 
 def _has_sentence(file: Path, identifier: str, source: Source) -> bool:

@@ -58,7 +58,8 @@ def _documents(source: Source) -> Iterator[tuple[str, list[list[Token]]]]:
     sentences: list[list[Token]] = []
     for _, group in itertools.groupby(source.lines(), lambda row: bool(row[1].strip())):
         rows = [row for row in group if row[1].strip()]
-        names = dict(m.groups("") for _, line in rows if (m := _NAME.fullmatch(line.strip())))
+        comments = filter(None, (_NAME.fullmatch(line.strip()) for _, line in rows))
+        names = {comment[1]: comment[2] or "" for comment in comments}
         if "newdoc" in names or not in_document:
             if sentences:
                 yield name, sentences

@@ -14,6 +14,7 @@ _VALUE = {
     "doi": re.compile(r"(10\.\d{4,}/\S*[^\s.,;\"])"),
     "url": re.compile(r"(https?://\S*[^\s,;])"),
 }
+_GROUPED = re.compile(r"\d{1,3}([\s,.']\d{3}){1,2}")  # As a spreadsheet may show a number.
 _PUBMED_ADDRESS = re.compile(r"(?:pubmed\.ncbi\.nlm\.nih\.gov|nih\.gov/pubmed)/(\d+)")
 _DOI_ADDRESS = re.compile(r"doi\.org/(10\.\S+)")
 
@@ -33,7 +34,10 @@ def tidied(key: str, value: str) -> str:
     """A year without its month, a DOI without its address, a PMC id with its prefix; or ""."""
     if key not in _VALUE:
         return "" if is_missing(value) else value.strip()
-    found = _VALUE[key].search(urllib.parse.unquote(value) if key == "doi" else value.strip())
+    value = urllib.parse.unquote(value) if key == "doi" else value.strip()
+    if key == "pmid" and _GROUPED.fullmatch(value):
+        value = re.sub(r"\D", "", value)
+    found = _VALUE[key].search(value)
     if not found:
         return ""
     return f"PMC{found[1]}" if key == "pmcid" else found[1]

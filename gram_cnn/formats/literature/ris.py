@@ -8,7 +8,7 @@ from gram_cnn.formats.literature.citation import tidied
 from gram_cnn.formats.literature.tagged_fields import Fields, mixed, reference
 from gram_cnn.formats.machinery.source import BadRecord, Source
 
-_FIELD = re.compile(r"([A-Z][A-Z0-9])(?:  -| -(?= |$))")
+_FIELD = re.compile(r"([A-Z][A-Z0-9])(?:\s\s[-–]|\s[-–](?=\s|$))")
 _TITLES = ("TI", "T1", "CT", "BT", "ST")
 _MAX_STRAY_WORDS = 100  # Databases put a few lines of their own between records.
 
@@ -30,9 +30,9 @@ def _records(source: Source) -> Iterator[Fields]:
         if line.startswith("PMID-") and not record:
             raise mixed(source, number)
         if not field and not record:
-            stray_words += len(line.split())
-            if stray_words > _MAX_STRAY_WORDS:
-                raise source.error(number, "this is part of no RIS record. The rest is not read.")
+            before, stray_words = stray_words, stray_words + len(line.split())
+            if before <= _MAX_STRAY_WORDS < stray_words:
+                source.skip("this text is part of no RIS record, and is not read.", number)
             continue
         tag, stray_words, found = field and field[1], 0, True
         if record and tag == "TY" and "TY" in record:
@@ -51,8 +51,8 @@ def _records(source: Source) -> Iterator[Fields]:
 
 def _pmid(fields: Fields) -> str:
     """RIS has no tag for it, and a tag that holds it in one database holds other ids in others."""
-    origin = " ".join(fields.all("DB", "DP", "UR")).lower()
     database = " ".join(fields.all("DB", "DP")).lower()
+    origin = database + fields.first("UR").lower()
     values = fields.all("PM")  # Ovid's Embase and PsycInfo.
     values += [value for value in fields.all("C3", "AN") if re.search("(?i)pubmed|pmid", value)]
     if "scopus" in origin:

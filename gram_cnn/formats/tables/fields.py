@@ -34,10 +34,11 @@ _USUAL = {
     "url": "url link plink embaselink articleurl",
 }
 _ROLES = {name: role for role, names in _USUAL.items() for name in names.split()}
-# The roles of other names, by a word in them. A detail is what databases say about a paper.
+# The roles of other names, by the first word that fits.
+# A detail is what databases say about a paper.
 _ROLES_BY_WORD = {
     "like abstract": re.compile(r"abstracts?(?![a-z])"),
-    "note": re.compile(r"author summary"),
+    "": re.compile(r"^(?!funding).*(text|summar|comment|note|descri|conclu|finding|result)"),
     "detail": re.compile(
         r"author|editor|affiliation|address|institution|location|keyword|mesh|terms|subject|topic"
         r"|citation|cited|reference|url|link|attachment|funding|grant|sponsor|acknowledg|copyright"
@@ -49,6 +50,7 @@ _WEB_OF_SCIENCE = {"pm": "pmid", "di": "doi", "ut": "record", "so": "journal", "
 _TEXT_ROLES = ("title", "abstract", "like abstract", "body", "text", "note")
 _ID_ROLES = ("id", "pmid", "record", "pmcid", "doi")
 _OUR_KEYS = ("id", "text", "entities", "passages", "sentences")
+PARAGRAPH = 25  # More words than a name or a short note has.
 
 
 def _plain(name: str) -> str:
@@ -81,7 +83,7 @@ def names_text(cells: Sequence[str], text_columns: Sequence[str] | None) -> bool
 
 def prose_in(cell: str) -> int:
     """Roughly its words of running text. A list, or a name of two words, has none."""
-    cell = cell.strip()
+    cell = cell.strip().replace("\xa0", " ")
     words = cell.count(" ") - 2 * (cell.count(",") + cell.count(";") + cell.count("|"))
     return words if words > 1 or (words == 1 and cell.endswith(".")) else 0
 

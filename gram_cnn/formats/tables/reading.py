@@ -19,6 +19,7 @@ from gram_cnn.formats.texts import jsonl
 
 _HEADER_ROWS = 30  # How far down a header may stand.
 _SAMPLE_ROWS = 60
+_MENTION_COLUMNS = {"start", "end", "text"}
 
 
 def header_index(rows: list[list[str]], text_columns: Sequence[str] | None) -> int | None:
@@ -76,6 +77,17 @@ def _choose_without_header(rows: list[list[str]], options: Options) -> fields.Ch
     return choice
 
 
+def _survey(names: list[str], rows: list[list[str]]) -> tuple[dict[str, int], str | None]:
+    """The prose in each column, and the column in which an annotation tool put the mentions."""
+    prose, spans = dict.fromkeys(names, 0), None
+    for cells in rows:
+        for name, cell in zip(names, cells, strict=False):
+            prose[name] += fields.prose_in(cell)
+            if name in tool_records.SPAN_KEYS and cell.startswith(("[{", "[[", "[(")):
+                spans = name
+    return prose, spans
+
+
 class Table:
     """Rows whose columns are known. Making one raises BadRecord if they are unclear.
 
@@ -92,26 +104,18 @@ class Table:
         self._start = 0 if index is None else index + 1
         self._rows = itertools.chain(first[self._start :], rows)
         self.header = [] if index is None else sample[index]
-        self._names = _distinct(self.header or [""] * max(map(len, sample)))
         source.decoded("".join(self.header), first[index or 0][0])
-        self.prose: collections.Counter[str] = collections.Counter()
-        self._spans = None  # The column in which an annotation tool put the mentions.
-        for cells in sample[self._start :]:
-            for name, cell in zip(self._names, cells, strict=False):
-                if name in tool_records.SPAN_KEYS and cell.startswith(("[{", "[[", "[(")):
-                    self._spans = name
-                else:
-                    self.prose[name] += fields.prose_in(cell)
-        has_offsets = {"start", "end", "text"} <= set(map(str.lower, self._names))
-        if has_offsets and not options.text_columns:
+        self._names = _distinct(self.header or [""] * max(map(len, sample)))
+        self.prose, self._spans = _survey(self._names, sample[self._start :])
+        if not self.header:
+            self.choice = _choose_without_header(sample, options)
+        elif set(map(str.lower, self._names)) >= _MENTION_COLUMNS and not options.text_columns:
             problem = "this is a table of mentions, without the texts they are in."
             raise fields.Unclear(problem, self._names)
-        if self.header:
+        else:
             names = [name for name in self._names if name != self._spans]
             self.choice = fields.choose(names, self.prose, options)
-        else:
-            self.choice = _choose_without_header(sample, options)
-        self.choice.require_most_prose(self.prose)
+            self.choice.require_most_prose(self.prose)
 
     def _metadata(self, record: dict[str, str]) -> dict[str, str]:
         """Puts the citation under its usual keys. Other cells keep their columns' names."""
@@ -139,7 +143,10 @@ class Table:
                 raise BadRecord(f"the mentions under {self._spans!r} are not JSON.") from None
             items = tool_records.mention_records(items, document.text, self._spans)
             document.entities = jsonl.mentions(items, document.text, options)
-        report.add("rows with no text", not document.text)
+        if not document.text:
+            if any(fields.prose_in(cell) > fields.PARAGRAPH for cell in record.values()):
+                raise BadRecord("the row's text is in another column. Has a line break cut a row?")
+            report.add("rows with no text")
         report.add(NO_ABSTRACT, [passage.kind for passage in document.passages] == ["title"])
         return document
 

@@ -20,7 +20,7 @@ from gram_cnn.formats.tables.reading import Table
 _MAX_UNPACKED = 500_000_000
 # calamine takes 32 bytes for each cell up to the last, empty or not.
 _MAX_EMPTY_CELLS = 2_000_000
-_SHORT_NOTE = 25  # Words that a sheet may hold beyond those read, and still be only a note.
+_HIDDEN = "it is hidden."
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^>]*?\br=["']([A-Z]+)(\d+)["'][^>]*(?<!/)>""")
 _LONG_GAP = re.compile(rb'rows-repeated="\d{5,}"(?:(?!</table:table>).)*?<text:p', re.DOTALL)
 
@@ -56,7 +56,13 @@ def _sheets(file: IO[bytes], source: Source) -> tuple[list[Any], list[str]]:
         workbook = calamine.CalamineWorkbook.from_filelike(file)
         entries = [e for e in workbook.sheets_metadata if e.typ == calamine.SheetTypeEnum.WorkSheet]
         sheets = [workbook.get_sheet_by_name(e.name, load_merged_cells=False) for e in entries]
-    except (calamine.CalamineError, zipfile.BadZipFile, zlib.error, MemoryError) as error:
+    except (
+        calamine.CalamineError,
+        zipfile.BadZipFile,
+        zlib.error,
+        RuntimeError,
+        EOFError,
+    ) as error:
         problem = f"the workbook is damaged, protected or too large ({error}). Save it as CSV."
         raise source.error(None, problem) from None
     hidden = [e.name for e in entries if e.visible != calamine.SheetVisibleEnum.Visible]
@@ -86,41 +92,51 @@ def _certainty(table: Table) -> tuple[bool, ...]:
     return bool(table.header), has_prose, any(roles[name] != "note" for name in texts)
 
 
-def _tables(sheets: list[Any], hidden: list[str], source: Source) -> dict[str, Table]:
-    """Chooses the sheets whose columns are surest, unless that would pass over documents."""
-    tables, reasons = {}, dict.fromkeys(hidden, "it is hidden.")
-    by_user = bool(source.options.text_columns)
-    for sheet in (sheet for sheet in sheets if sheet.name not in hidden):
+def _tables(sheets: list[Any], source: Source, reasons: dict[str, str]) -> dict[str, Table]:
+    """The sheets whose columns are surest, by name. Adds to `reasons` why others are not read."""
+    tables, user_chose = {}, bool(source.options.text_columns)
+    for sheet in [sheet for sheet in sheets if sheet.name not in reasons]:
         try:
             table = Table(_rows(sheet), source, f" of the sheet {sheet.name!r}")
-            if not (table.header or by_user or len(sheets) == 1):
+            if not (table.header or user_chose or len(sheets) == 1):
                 raise BadRecord("it has no header that names a column of text.")
             tables[sheet.name] = table
         except BadRecord as fault:
             reasons[sheet.name] = fault.problem
     surest = max(map(_certainty, tables.values()), default=None)
-    chosen = {name: t for name, t in tables.items() if by_user or _certainty(t) == surest}
-    others = {sheet: _prose_in(sheet) for sheet in sheets if sheet.name not in chosen}
-    read = sum(_prose_in(sheet) for sheet in sheets if sheet.name in chosen) if others else 0
-    for sheet in sorted(others, key=others.__getitem__, reverse=True):
-        reason = reasons.get(sheet.name, "another's columns have more usual names for text.")
-        problem = f"the sheet {sheet.name!r} may hold documents, but is not read: {reason}"
-        if not chosen or (others[sheet] > read + _SHORT_NOTE and not by_user):
-            names = fields.listed([sheet.name for sheet in sheets])
-            raise source.error(None, f"{problem} The sheets are: {names}.")
-        # A note about the data has a column or two, and few sentences.
-        if sheet.width > 2 and others[sheet] > 5 * sheet.height and sheet.name not in hidden:
+    for name in [name for name in tables if not user_chose and _certainty(tables[name]) != surest]:
+        reasons[name] = "another sheet's columns have more usual names for text."
+        del tables[name]
+    return tables
+
+
+def _account_for(sheets: list[Any], reasons: dict[str, str], source: Source) -> None:
+    """Refuses the workbook if a sheet that is not read has more prose than those that are."""
+    prose = {sheet.name: _prose_in(sheet) for sheet in sheets}
+    read = [words for name, words in prose.items() if name not in reasons]
+    unread = [sheet for sheet in sheets if sheet.name in reasons]
+    for sheet in sorted(unread, key=lambda sheet: -prose[sheet.name]):
+        name = sheet.name
+        problem = f"the sheet {name!r} may hold documents, but is not read: {reasons[name]}"
+        has_more = prose[name] > sum(read) + fields.PARAGRAPH
+        if not read or (has_more and not source.options.text_columns):
+            raise source.error(None, f"{problem} The sheets are: {fields.listed([*prose])}.")
+        # Notes about the data have a column or two, or only a few words to a row.
+        if sheet.width > 2 and prose[name] > 5 * sheet.height and reasons[name] != _HIDDEN:
             source.skip(problem, None)
         else:
-            source.report.add(f"sheets named {sheet.name!r} passed over")
-    return chosen
+            source.report.add(f"sheets named {name!r} passed over")
 
 
 def read(source: Source) -> Iterator[Document]:
     """Yields a document for each row of each sheet that holds documents."""
     with archive.seekable(source) as file:
         sheets, hidden = _sheets(file, source)
-    for index, (name, table) in enumerate(_tables(sheets, hidden, source).items()):
+    reasons = dict.fromkeys(hidden, _HIDDEN)
+    tables = _tables(sheets, source, reasons)
+    if reasons:
+        _account_for(sheets, reasons, source)
+    for index, (name, table) in enumerate(tables.items()):
         try:
             yield from table.documents(f"{source.id_prefix}{name}-" if index else source.id_prefix)
         except BadRecord as fault:

@@ -24,7 +24,6 @@ from gram_cnn.formats.tables import fields
 
 _NOT_LINES = re.compile(r'\s*(\[\s*[\[\]{]|[\[{][ \t]*[\r\n]\s*")')
 _MAX_UNCLEAR = 5  # If so many records at the start have no text, the fault is the whole file's.
-_PROSE_MARGIN = 25  # Words. In one record, a journal's name may well be longer than the title.
 _OPTIONS = orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY
 
 
@@ -131,7 +130,8 @@ def _by_fields(record: dict[str, Any], default_id: str, options: Options) -> Doc
         options = dataclasses.replace(options, text_columns=["text"])
     prose = {key: fields.prose_in(v) if isinstance(v, str) else 0 for key, v in record.items()}
     choice = fields.choose(list(record), prose, options)
-    choice.require_most_prose(prose, _PROSE_MARGIN)
+    # In one record, the name of a journal may well be longer than the title.
+    choice.require_most_prose(prose, margin=fields.PARAGRAPH)
     options.report.add(f"records read with {choice.describe()}")
     return choice.document(record, default_id)
 
@@ -143,7 +143,7 @@ def _document(record: dict[str, Any], default_id: str, options: Options) -> Docu
     if record.get("text") is None or options.text_columns or options.id_column:
         layout = {key: record.pop(key) for key in ("passages", "sentences") if key in record}
         document = _by_fields(record, default_id, options)
-        record |= layout
+        record.update(layout.items())
     else:
         text, identifier = _field(record, "text", str), _field(record, "id", str, int, float)
         if not isinstance(identifier, str):
