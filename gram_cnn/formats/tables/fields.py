@@ -34,8 +34,8 @@ _USUAL = {
     "url": "url link plink embaselink articleurl",
 }
 _ROLES = {name: role for role, names in _USUAL.items() for name in names.split()}
-# The roles of other names, by the first word that fits.
-# A detail is what databases say about a paper.
+# The roles of other names, by the first word that fits. A detail is what databases say about a
+# paper, and is never its text; "Author summary" may be, and so gets no role.
 _ROLES_BY_WORD = {
     "like abstract": re.compile(r"abstracts?(?![a-z])"),
     "": re.compile(r"^(?!funding).*(text|summar|comment|note|descri|conclu|finding|result)"),
