@@ -11,7 +11,6 @@ from gram_cnn import Document
 from gram_cnn.models import model_folder
 from gram_cnn.network.predictor import functions
 from gram_cnn.tagging.preparation import prepare
-from gram_cnn.tagging.tagger import find_spans
 from gram_cnn.text import batches
 
 SEED = flags.DEFINE_integer("seed", 1, "The random seed.")
@@ -35,12 +34,12 @@ def _words_a_second(folder: Path, documents: list[Document]) -> list[str]:
     """Times from raw text, and the network alone, as NLTK's POS tagger would hide the rest."""
     model, words = model_folder.load(folder), sum(len(d.text.split()) for d in documents)
     (predict,) = functions([model])
-    predict(next(batches.for_tagging(prepare(documents[:9], model)))[0].inputs)  # Traces.
+    predict(next(batches.for_tagging(prepare(documents[:9], model))))  # Traces.
     start = time.perf_counter()
     work = list(batches.for_tagging(prepare(documents, model)))
     tokenised = time.perf_counter()
-    for batch, trusted in work:
-        find_spans(predict, model.tagset, batch, trusted)
+    for batch in work:
+        predict(batch)
     end = time.perf_counter()
     return [f"{words / (end - since):,.0f}" for since in (start, tokenised)]
 

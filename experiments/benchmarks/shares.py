@@ -18,7 +18,6 @@ from gram_cnn.models import model_folder
 from gram_cnn.process import runtime
 from gram_cnn.tagging import mentions
 from gram_cnn.tagging.preparation import prepare
-from gram_cnn.tagging.tagger import find_spans
 from gram_cnn.text import batches
 from gram_cnn.text.tokens import Tokens
 from gram_cnn.training.corpora import Corpus
@@ -57,20 +56,20 @@ def _tagging(path: Path, name: str) -> dict[str, float]:
         seconds[name] += time.perf_counter() - start
         return result
 
-    def finish(documents: list[Document], tokens: Tokens, spans: list[mentions.Spans]) -> None:
-        found = mentions.by_document(documents, tokens, spans, model)
+    def finish(documents: list[Document], tokens: Tokens, tags: list[batches.Prediction]) -> None:
+        found = mentions.by_document(documents, tokens, tags, model)
         for document, entities in zip(documents, found, strict=True):
             document.entities = entities
         formats.write(documents, os.devnull, "jsonl")
 
-    stages = zip(("kinds", "words", "decode"), predictor.traced, strict=True)
+    stages = zip(("distinct", "words", "decode"), predictor.traced, strict=True)
     predictor.traced = tuple(functools.partial(timed, *stage) for stage in stages)
     predict, unread = predictor.function(), formats.read(path, "lines")
     while documents := timed("text", list, itertools.islice(unread, _ABSTRACTS)):
         tokens = timed("text", prepare, documents, model)
         work = timed("text", list, batches.for_tagging(tokens, len(model.tagset.names)))
-        spans = [timed("all", find_spans, predict, model.tagset, *item) for item in work]
-        timed("output", finish, documents, tokens, spans)
+        tags = [timed("all", predict, batch) for batch in work]
+        timed("output", finish, documents, tokens, tags)
     return {
         "Reading, sentences, tokens, long forms": seconds["text"],
         "Finding words in the cache": seconds["all"] - seconds["words"] - seconds["decode"],

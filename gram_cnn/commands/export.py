@@ -3,6 +3,9 @@
 Writes a model as a SavedModel, which needs only TensorFlow to run.
 """
 
+import sys
+import warnings
+
 from absl import flags
 
 import gram_cnn
@@ -15,4 +18,7 @@ def main(arguments: list[str]) -> None:
     """Exports."""
     if arguments:
         raise flags.Error("export takes --model=MODEL and --output=DIR, and nothing else.")
-    gram_cnn.export(MODEL.value, OUTPUT.value)
+    with warnings.catch_warnings(record=True) as notes:
+        gram_cnn.export(MODEL.value, OUTPUT.value)
+    for note in notes:
+        print(f"gram-cnn: {note.message}", file=sys.stderr)

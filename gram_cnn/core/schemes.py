@@ -37,11 +37,11 @@ def decode(tags: Sequence[str]) -> list[Chunk]:
         parts = split_tag(tag)
         if parts is None:
             raise ValueError(f"{tag!r} is not a tag such as O, B-Gene or I-Gene")
-        prefix, kind = parts
+        prefix, type_name = parts
         if prefix == "O":
             continue
-        continues = prefix in "IE" and open_until == index and chunks[-1][2] == kind
-        chunks.append((chunks.pop()[0] if continues else index, index + 1, kind))
+        continues = prefix in "IE" and open_until == index and chunks[-1][2] == type_name
+        chunks.append((chunks.pop()[0] if continues else index, index + 1, type_name))
         open_until = index + 1 if prefix in "BI" else -1
     return chunks
 
@@ -49,8 +49,8 @@ def decode(tags: Sequence[str]) -> list[Chunk]:
 def encode(chunks: Iterable[Chunk], length: int, scheme: str = "iob2") -> list[str]:
     """Tags a sentence of `length` tokens in iob2 or iobes. The chunks must not overlap."""
     tags = ["O"] * length
-    for start, end, kind in chunks:
-        suffix = f"-{kind}" if kind else ""
+    for start, end, type_name in chunks:
+        suffix = f"-{type_name}" if type_name else ""
         tags[start:end] = [f"B{suffix}"] + [f"I{suffix}"] * (end - start - 1)
         if scheme == "iobes":
             tags[end - 1] = ("S" if end - start == 1 else "E") + suffix

@@ -16,9 +16,13 @@ import tensorflow as tf
 _TINY = {tf.float32: 1e-30, tf.float64: 1e-280}
 
 
-def _scan(step: Callable[..., tf.Tensor], state: tf.Tensor, *values: tf.Tensor) -> tf.Tensor:
+def _scan(
+    step: Callable[..., tf.Tensor], state: tf.Tensor, *values: tf.Tensor, reverse: bool = False
+) -> tf.Tensor:
     """Returns the states from `step(state, *values)` along axis 0."""
-    return tf.scan(lambda last, now: step(last, *now), values, state, 1)
+    return tf.scan(
+        lambda last, now: step(last, *now), values, state, parallel_iterations=1, reverse=reverse
+    )
 
 
 def earlier(values: tf.Tensor) -> tf.Tensor:
@@ -43,24 +47,24 @@ def between(matrix: tf.Tensor, first: tf.Tensor, second: tf.Tensor) -> tf.Tensor
     return tf.gather(tf.reshape(matrix, [-1]), first * matrix.shape[0] + second)
 
 
-def _best_arrivals(transitions: tf.Tensor, allowed: np.ndarray) -> Callable:
+def _best_arrivals(transitions: tf.Tensor, allowed: np.ndarray, batch: tf.Tensor) -> Callable:
     """Returns a function from each tag's score to the best with which each tag can follow.
 
     Only allowed transitions are tried. A tag inside a mention has two, and under IOBES only half
-    of the tags lead to any other.
+    of the tags lead to any other. Tags with equally many are tried together.
     """
-    counts, groups = allowed.sum(0), []
+    counts, groups, order = allowed.sum(0), [], []
     for count in np.unique(counts):
         tags = np.flatnonzero(counts == count)
-        sources = np.nonzero(allowed[:, tags].T)[1].reshape(-1, count).T.astype(np.int32)
-        groups.append((tags, sources, between(transitions, sources, tags)[:, :, None]))
-    order = np.argsort(np.concatenate([tags for tags, _, _ in groups]))
+        sources = np.stack([np.flatnonzero(allowed[:, tag]) for tag in tags], 1).astype(np.int32)
+        # Repeating these once costs less than broadcasting them at each position.
+        steps = tf.tile(between(transitions, sources, tags)[:, :, None], [1, 1, batch])
+        groups.append((sources, steps))
+        order.extend(tags)
 
     def arrivals(best: tf.Tensor) -> tf.Tensor:
-        maxima = [
-            tf.reduce_max(tf.gather(best, sources) + steps, 0) for _, sources, steps in groups
-        ]
-        return tf.gather(tf.concat(maxima, 0), order)
+        maxima = [tf.reduce_max(tf.gather(best, sources) + steps, 0) for sources, steps in groups]
+        return tf.gather(tf.concat(maxima, 0), np.argsort(order))
 
     return arrivals
 
@@ -69,33 +73,43 @@ def viterbi(
     scores: tf.Tensor, transitions: tf.Tensor, linked: tf.Tensor, allowed: np.ndarray
 ) -> tf.Tensor:
     """Returns the best tags, in the shape of `linked`."""
-    arrivals = _best_arrivals(transitions, allowed)
+    arrivals = _best_arrivals(transitions, allowed, tf.shape(scores)[2])
+    # Row j + 1 scores the steps into tag j. Row 0, of zeros, is for the end of a sentence.
+    steps_into = tf.pad(tf.transpose(transitions), [[1, 0], [0, 0]])
 
     def extend(best: tf.Tensor, score: tf.Tensor, link: tf.Tensor) -> tf.Tensor:
         return score + link * arrivals(best)
 
-    def retrace(tag: tf.Tensor, best: tf.Tensor, link: tf.Tensor) -> tf.Tensor:
-        return tf.argmax(best + link * tf.gather(transitions, tag, axis=1), 0, tf.int32)
+    def retrace(next_tag: tf.Tensor, best: tf.Tensor, link: tf.Tensor) -> tf.Tensor:
+        steps = tf.gather(steps_into, (next_tag + 1) * link)
+        return tf.argmax(tf.transpose(best) + steps, 1, tf.int32)
 
     # Relative to the first tag, `O`, totals stay small and so keep their precision.
     best = _scan(extend, tf.zeros_like(scores[0]), scores - scores[:, :1], linked)
-    last = tf.zeros_like(linked[0, 0], tf.int32)
-    return _scan(retrace, last, tf.reverse(best, [0]), tf.reverse(later(linked), [0]))[::-1, None]
+    links = tf.cast(later(linked)[:, 0], tf.int32)
+    return _scan(retrace, tf.zeros_like(links[0]), best, links, reverse=True)[:, None]
 
 
-def _sweep(potentials: tf.Tensor, weights: tf.Tensor, linked: tf.Tensor) -> tf.Tensor:
-    """Returns the weight of all paths that arrive at each tag, given those before it sum to 1."""
-    weights = tf.transpose(weights)
+def _sweep(
+    potentials: tf.Tensor, weights: tf.Tensor, linked: tf.Tensor, reverse: bool = False
+) -> tf.Tensor:
+    """Returns the weight of all paths that reach each tag, given that those so far sum to 1.
+
+    Args:
+        potentials: At each position, those of the position that the sweep comes from.
+        weights: `weights[j, i]` is for the step from tag i, at that position, to tag j.
+        linked: Whether that position is in the same sentence.
+    """
 
     def extend(
-        last: tf.Tensor, potential: tf.Tensor, link: tf.Tensor, rest: tf.Tensor
+        last: tf.Tensor, potential: tf.Tensor, link: tf.Tensor, fresh: tf.Tensor
     ) -> tf.Tensor:
         ending = last * potential
-        return weights @ ending * (link / tf.reduce_sum(ending, 0, keepdims=True)) + rest
+        return weights @ ending * (link / tf.reduce_sum(ending, 0, keepdims=True)) + fresh
 
-    # Were it a sum, the graph optimiser would fold _TINY into the 1.
-    rests = tf.maximum(1 - linked, _TINY[linked.dtype])
-    return _scan(extend, tf.ones_like(potentials[0]), earlier(potentials), linked, rests)
+    # 1 where a sentence begins. Were it a sum, the graph optimiser would lose _TINY in the 1.
+    fresh = tf.maximum(1 - linked, _TINY[linked.dtype])
+    return _scan(extend, tf.ones_like(potentials[0]), potentials, linked, fresh, reverse=reverse)
 
 
 class Paths(NamedTuple):
@@ -119,9 +133,9 @@ class Paths(NamedTuple):
         """Sweeps in both directions."""
         greatest = tf.reduce_max(scores, 1, keepdims=True)
         potentials, weights = tf.exp(scores - greatest), tf.exp(transitions)
-        back = _sweep(tf.reverse(potentials, [0]), tf.transpose(weights), later(linked)[::-1])
-        arriving = _sweep(potentials, weights, linked)
-        return cls(greatest, potentials, weights, arriving, tf.reverse(back, [0]))
+        arriving = _sweep(earlier(potentials), tf.transpose(weights), linked)
+        leaving = _sweep(later(potentials), weights, later(linked), reverse=True)
+        return cls(greatest, potentials, weights, arriving, leaving)
 
 
 def total(values: tf.Tensor) -> tf.Tensor:

@@ -69,7 +69,7 @@ class CRF(keras.layers.Layer):
             self.add_weight((len(names),), "zeros", trainable=use_boundary, name=name)
             for name in ("left_boundary", "right_boundary")
         )
-        self.built = True
+        self.build((None, None, len(names)))
 
     def _chain(
         self, scores: tf.Tensor, sentences: tf.Tensor
@@ -87,8 +87,18 @@ class CRF(keras.layers.Layer):
         return tf.transpose(scores, [1, 2, 0]), between + self.chain_kernel, linked, present
 
     def call(
-        self, inputs: tf.Tensor, mask: tf.Tensor | None = None, sentences: tf.Tensor | None = None
+        self,
+        inputs: tf.Tensor,
+        mask: tf.Tensor | None = None,
+        sentences: tf.Tensor | None = None,
+        training: bool = False,
     ) -> tf.Tensor:
+        if training:
+            warnings.warn(
+                "The best tags have no gradient, so fit leaves this CRF as it is. "
+                "Use gram_cnn.layers.CRFModel.",
+                stacklevel=2,
+            )
         return self.decode(inputs, sentence_numbers(inputs, mask, sentences))
 
     def decode(self, scores: tf.Tensor, sentences: tf.Tensor) -> tf.Tensor:
@@ -153,6 +163,9 @@ class CRF(keras.layers.Layer):
         terms = tf.math.log(tf.clip_by_value(terms, 1e-30, 1))
         owners = tf.cumsum(1 - tf.cast(_by_row(inner), tf.int32)) - 1
         return tf.reshape(tf.gather(tf.math.segment_sum(_by_row(terms), owners), owners), shape)
+
+    def compute_output_shape(self, input_shape: tuple) -> tuple:
+        return input_shape[:-1]
 
     def compute_output_spec(self, inputs: keras.KerasTensor, **kwargs: Any) -> keras.KerasTensor:
         return keras.KerasTensor(inputs.shape[:-1], "int32")

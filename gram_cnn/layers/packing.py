@@ -35,6 +35,18 @@ def reaches(sentences: tf.Tensor, steps: int) -> tf.Tensor:
     return tf.logical_and(tf.equal(shift(sentences, steps), sentences), sentences > 0)
 
 
+def extents(sentences: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+    """Returns the first and the last position of each position's sentence, in the flattened rows.
+
+    A position of padding is a sentence by itself.
+    """
+    opens = tf.reshape(~reaches(sentences, -1), [-1])
+    owners, here = tf.cumsum(tf.cast(opens, tf.int32)) - 1, tf.range(tf.size(opens))
+    firsts = tf.math.unsorted_segment_min(here, owners, tf.size(here))
+    lasts = tf.math.unsorted_segment_max(here, owners, tf.size(here))
+    return tf.gather(firsts, owners), tf.gather(lasts, owners)
+
+
 def rounded(size: tf.Tensor, unit: int) -> tf.Tensor:
     """Returns the least round multiple of `unit` that is at least `size`."""
     sizes = tf.constant(unit * _ROUND_SIZES, tf.int32)
@@ -57,19 +69,20 @@ def lanes_of(sentences: tf.Tensor) -> tf.Tensor:
     """
     changes = tf.pad(sentences, [[1, 0]]) != tf.pad(sentences, [[0, 1]])
     edges = tf.cast(tf.where(changes)[:, 0], tf.int32)
-    width, last = rounded(tf.reduce_max(edges[1:] - edges[:-1]), 8), tf.size(edges) - 1
-    # `jumps` leads from a sentence to the one that opens the next row, then two rows on, then four.
-    openers, _ = tf.while_loop(
-        lambda openers, _: openers[-1] < last,
-        lambda openers, jumps: (
-            tf.concat([openers, tf.gather(jumps, openers)], 0),
-            tf.gather(jumps, jumps),
-        ),
-        (tf.zeros([1], tf.int32), tf.searchsorted(edges, edges + width, "right") - 1),
-        (tf.TensorShape([None]), tf.TensorShape([None])),
-    )
-    rows = tf.argmax(openers, output_type=tf.int32)
-    bounds = tf.gather(edges, tf.gather(openers, tf.minimum(tf.range(rounded(rows, 2) + 1), rows)))
+    width = rounded(tf.reduce_max(edges[1:] - edges[:-1]), 8)
+    end = tf.size(edges) - 1
+
+    # `openers` are the sentences that open a row. `jumps` leads from any sentence to the one that
+    # would open the next row, then to the one two rows on, then four.
+    def double(openers: tf.Tensor, jumps: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        return tf.concat([openers, tf.gather(jumps, openers)], 0), tf.gather(jumps, jumps)
+
+    state = tf.zeros([1], tf.int32), tf.searchsorted(edges, edges + width, "right") - 1
+    vectors = tf.TensorShape([None]), tf.TensorShape([None])
+    openers, _ = tf.while_loop(lambda openers, _: openers[-1] < end, double, state, vectors)
+    filled_rows = tf.argmax(openers, output_type=tf.int32)
+    rows = tf.minimum(tf.range(rounded(filled_rows, 2) + 1), filled_rows)
+    bounds = tf.gather(edges, tf.gather(openers, rows))
     lanes = bounds[:-1, None] + tf.range(width)
     return tf.where(lanes < bounds[1:, None], lanes, -1)
 

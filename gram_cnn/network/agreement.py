@@ -23,19 +23,21 @@ def agree(
         types: The type of the mention that each token is by itself, or FREE or INSIDE.
         logs: The log-probability of that mention.
     """
-    size = tf.reduce_max(words) + 1
+    size = tf.maximum(tf.reduce_max(words) + 1, 0)  # The maximum of no tokens is negative.
     named = tf.gather(tf.math.unsorted_segment_max(types, words, size), words) >= 0
     places = tf.where(named & (types != INSIDE))
+    # From here on, arrays have a value for each use of a word that is a mention somewhere.
     word, document, own, log = (tf.gather_nd(v, places) for v in (words, documents, types, logs))
     keys = tf.cast(document, tf.int64) * tf.cast(size, tf.int64) + tf.cast(word, tf.int64)
-    keys, groups, uses = tf.unique_with_counts(keys)
+    _, groups, group_sizes = tf.unique_with_counts(keys)
+    uses = tf.gather(group_sizes, groups)
     votes = tf.one_hot(own, tf.maximum(tf.reduce_max(types) + 1, 1)) * tf.exp(log)[:, None]
-    shares = tf.math.unsorted_segment_sum(votes, groups, tf.size(keys))
-    shares = tf.gather(shares / tf.cast(uses, tf.float32)[:, None], groups)
-    # A lone use, however doubtful, has no other to overrule it.
-    stands = ((own >= 0) & (tf.exp(log) >= _SURE)) | (tf.gather(uses, groups) == 1)
+    totals = tf.gather(tf.math.unsorted_segment_sum(votes, groups, tf.size(group_sizes)), groups)
+    shares = totals / tf.cast(uses, tf.float32)[:, None]
     winner = tf.where(tf.reduce_sum(shares, 1) >= _SHARE, tf.argmax(shares, 1, tf.int32), FREE)
-    stands |= winner == own
+    sure = (own >= 0) & (tf.exp(log) >= _SURE)
+    # A lone use, however doubtful, has no other to overrule it.
+    stands = (own == winner) | sure | (uses == 1)
     log = tf.where(stands, log, tf.math.log(tf.reduce_max(shares, 1)))
     return (
         tf.tensor_scatter_nd_update(types, places, tf.where(stands, own, winner)),

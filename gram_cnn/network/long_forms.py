@@ -1,8 +1,11 @@
 """Carries what a document says of an abbreviation to each of its uses.
 
 After `myotonic dystrophy (DM)`, every `DM` in the document has the words before the bracket as its
-long form. No letters need match: the network learns how far to trust them. This is part of the
-graph so that an exported model does the same.
+long form. No letters need match: the network learns how far to trust them.
+
+Linking has its own rule, `linking.abbreviations`, and neither can serve for both. That one finds a
+long form's exact extent, by its letters, in a text whose mentions are known. This one is a feature
+that models were trained on, so it must not change, and it runs on tokens inside an exported graph.
 """
 
 import tensorflow as tf

@@ -1,4 +1,4 @@
-"""Remembers what the network made of each kind of token, from one batch to the next."""
+"""Remembers what the network made of each word, from one batch to the next."""
 
 import threading
 from collections.abc import Callable

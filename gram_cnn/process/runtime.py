@@ -12,7 +12,8 @@ from pathlib import Path
 
 _MAX_THREADS = 8  # Beyond this, the one thread that reads and writes cannot keep up.
 _CGROUPS, _OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
-_MALLOC = {-1: 512 << 20, -3: 256 << 20, -8: 1}  # Trim and mmap thresholds, and arenas.
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # From glibc's malloc.h.
+_MALLOC = {_M_TRIM_THRESHOLD: 512 << 20, _M_MMAP_THRESHOLD: 256 << 20, _M_ARENA_MAX: 1}
 _command = _only_tagging = False
 
 

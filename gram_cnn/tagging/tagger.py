@@ -3,16 +3,18 @@
 import collections
 import dataclasses
 import functools
+import importlib
 import itertools
+import math
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from threading import Event
+from threading import Event, Lock
 from typing import Any
 
 import numpy as np
 
-from gram_cnn.core.document import Document, FoundSentence, Sentence
+from gram_cnn.core.document import Document, FoundSentence, Mention, Sentence
 from gram_cnn.core.errors import GramCnnError, option
 from gram_cnn.files.checksums import checksum
 from gram_cnn.formats.literature.sections import outside_untagged
@@ -21,21 +23,11 @@ from gram_cnn.process import forks, runtime
 from gram_cnn.tagging import mentions
 from gram_cnn.tagging.preparation import prepare
 from gram_cnn.text import batches
-from gram_cnn.text.tagset import TagSet
 from gram_cnn.text.tokens import Tokens
 
-# A chunk is about one batch. Chunks start small, so that the first results come soon.
-_FIRST_CHUNK, _CHUNK = 20_000, 500_000
+# Sizes in characters. A full chunk is about one batch.
+_FIRST_CHUNK, _FULL_CHUNK, _HUGE_CHUNK = 20_000, 500_000, 1_000_000
 _DOCUMENT_COST = 50  # Counted as characters, so that empty documents also fill a chunk.
-_SMALL = 250_000  # The caller's own thread tags a smaller chunk, so that it waits behind no other.
-
-
-def find_spans(
-    predict: Callable, tagset: TagSet, batch: batches.Batch, trusted: np.ndarray
-) -> mentions.Spans:
-    """Runs one model on one batch."""
-    tags, logs = predict(batch.inputs)
-    return mentions.decode(tags, logs, batch.places, trusted, tagset)
 
 
 def _document(number: int, item: object) -> Document:
@@ -43,25 +35,24 @@ def _document(number: int, item: object) -> Document:
         return item
     if isinstance(item, str):
         return Document(str(number), item)
-    if (
-        item is None
-        or type(item).__name__ == "NAType"
-        or (isinstance(item, float) and item != item)
-    ):
+    is_nan = isinstance(item, float) and math.isnan(item)
+    if item is None or is_nan or type(item).__name__ == "NAType":  # The last is from pandas.
         return Document(str(number), "")
     raise TypeError(f"Item {number} is a {type(item).__name__}; expected str or Document.")
 
 
-def _chunks(texts: Iterable[str | Document]) -> Iterator[list[Document]]:
-    chunk, size, limit = [], 0, _FIRST_CHUNK
+def _chunks(texts: Iterable[str | Document]) -> Iterator[tuple[list[Document], int]]:
+    """Yields lists of documents, with their sizes. Those of a stream start small, to come soon."""
+    limit = _FULL_CHUNK if isinstance(texts, Sequence) else _FIRST_CHUNK
+    chunk, size = [], 0
     for number, text in enumerate(texts, 1):
         chunk.append(_document(number, text))
         size += len(chunk[-1].text) + _DOCUMENT_COST
         if size >= limit:
-            yield chunk
-            chunk, size, limit = [], 0, min(4 * limit, _CHUNK)
+            yield chunk, size
+            chunk, size, limit = [], 0, min(5 * limit, _FULL_CHUNK)
     if chunk:
-        yield chunk
+        yield chunk, size
 
 
 def _sentences(tokens: Tokens) -> Iterator[list[Sentence]]:
@@ -69,103 +60,88 @@ def _sentences(tokens: Tokens) -> Iterator[list[Sentence]]:
     starts, ends = tokens.starts[tokens.bounds[:-1]], tokens.ends[tokens.bounds[1:] - 1]
     edges = starts.searchsorted(tokens.origins)
     origins = np.repeat(tokens.origins[:-1], np.diff(edges))
-    found = list(map(FoundSentence, (starts - origins).tolist(), (ends - origins).tolist()))
-    return (list(found[first:stop]) for first, stop in itertools.pairwise(edges.tolist()))
-
-
-@dataclasses.dataclass
-class _Job:
-    """A chunk of documents on its way through the models."""
-
-    documents: list[Document]
-    tokens: list[Tokens]
-    spans: list[list[Future[mentions.Spans]]]
-
-    def futures(self) -> Iterator[Future[mentions.Spans]]:
-        return itertools.chain.from_iterable(self.spans)
-
-    def done(self) -> bool:
-        return all(map(Future.done, self.futures()))
+    starts, ends = (starts - origins).tolist(), (ends - origins).tolist()
+    found: list[Sentence] = list(map(FoundSentence, starts, ends))
+    return (found[first:stop] for first, stop in itertools.pairwise(edges.tolist()))
 
 
 class _Engine:
-    """The models of a tagger, running in this process."""
+    """The models of a tagger, in this process. Until its first text, it may be forked."""
 
     def __init__(self, sources: Sequence[str]) -> None:
-        forks.require_usable()
         with ThreadPoolExecutor(1) as reader:  # Reading overlaps with TensorFlow's slow start.
             loading = reader.map(model_folder.load, sources)
-            from gram_cnn.network.predictor import functions
-
+            importlib.import_module("gram_cnn.network.predictor")
             self.models = list(loading)
-        self._functions = list(functions(self.models))
+        self._functions: list[Callable] = []
+        self._starting = Lock()
         self._threads = runtime.tagging_threads()
         self._pool = ThreadPoolExecutor(self._threads, "gram-cnn")
-        list(self.tag(["The first call is slow, so it is made now, when no text waits."], 0))
+
+    def _start(self) -> None:
+        from gram_cnn.network.predictor import functions
+
+        forks.require_usable()
+        with self._starting:
+            self._functions = self._functions or list(functions(self.models))
 
     def tag(
-        self, texts: Iterable[str | Document], min_confidence: float, stop: Event | None = None
+        self, texts: Iterable[str | Document], min_confidence: float, stop: Event
     ) -> Iterator[Document]:
-        waiting: collections.deque[_Job] = collections.deque()
+        """Full chunks go to the pool. The caller's thread tags others, so they wait behind none."""
+        waiting: collections.deque[Future[list[Document]]] = collections.deque()
         try:
-            for chunk in itertools.chain(_chunks(texts), [None]):
-                if chunk:
-                    waiting.append(self._start(chunk))
+            for chunk, size in _chunks(texts):
+                self._start()
+                if _FULL_CHUNK <= size < _HUGE_CHUNK:
+                    tagged = self._pool.submit(self._tag_chunk, chunk, min_confidence, stop, map)
+                else:
+                    map_batches = self._pool.map if size >= _HUGE_CHUNK else map
+                    tagged = Future()
+                    tagged.set_result(self._tag_chunk(chunk, min_confidence, stop, map_batches))
+                waiting.append(tagged)
                 # Read just far enough ahead to keep the threads fed.
-                while waiting and (not chunk or len(waiting) > self._threads or waiting[0].done()):
-                    for future in waiting[0].futures():
-                        if stop and stop.is_set():
-                            return
-                        future.result()
-                    yield from self._finish(waiting.popleft(), min_confidence)
+                while waiting and (len(waiting) > self._threads or waiting[0].done()):
+                    yield from waiting.popleft().result()
+                    if stop.is_set():
+                        return
+            while waiting and not stop.is_set():
+                yield from waiting.popleft().result()
         finally:
-            for job in waiting:
-                for future in job.futures():
-                    future.cancel()
+            for tagged in waiting:
+                tagged.cancel()
 
-    def _start(self, documents: list[Document]) -> _Job:
-        forks.require_usable()
-        job = _Job(documents, [], [])
-        run = (
-            _now
-            if sum(len(document.text) for document in documents) < _SMALL
-            else self._pool.submit
-        )
-        prepared, tags = {}, max(len(model.tagset.names) for model in self.models)
-        for model, function in zip(self.models, self._functions, strict=True):
-            if (key := (model.text, model.vectors)) not in prepared:
+    def _tag_chunk(
+        self, documents: list[Document], min_confidence: float, stop: Event, map_batches: Callable
+    ) -> list[Document]:
+        """Returns the documents with their mentions, or nothing if `stop` is set."""
+        scores = max(len(model.tagset.names) * model.depths for model in self.models)
+        prepared, found = {}, []
+        for model, predict in zip(self.models, self._functions, strict=True):
+            key = model.text, model.vectors
+            if key not in prepared:
                 tokens = prepare(documents, model)
-                prepared[key] = tokens, list(batches.for_tagging(tokens, tags))
+                prepared[key] = tokens, list(batches.for_tagging(tokens, scores))
             tokens, work = prepared[key]
-            job.tokens.append(tokens)
-            job.spans.append([run(find_spans, function, model.tagset, *item) for item in work])
-        return job
-
-    def _finish(self, job: _Job, min_confidence: float) -> Iterator[Document]:
-        found = [
-            mentions.by_document(
-                job.documents, tokens, map(Future.result, futures), model, min_confidence
+            predictions = []
+            for prediction in map_batches(predict, work):
+                if stop.is_set():
+                    return []
+                predictions.append(prediction)
+            found.append(
+                mentions.by_document(documents, tokens, predictions, model, min_confidence)
             )
-            for model, tokens, futures in zip(self.models, job.tokens, job.spans, strict=True)
-        ]
-        for document, sentences, entities, *others in zip(
-            job.documents, _sentences(job.tokens[0]), *found, strict=True
-        ):
-            if others:
-                entities = sorted(
-                    itertools.chain(entities, *others), key=lambda m: (m.start, m.end)
-                )
-            yield dataclasses.replace(
-                document,
-                entities=outside_untagged(document, entities),
-                sentences=document.marked_sentences or sentences,
-            )
+        entities = found[0] if len(found) == 1 else map(mentions.merged, zip(*found, strict=True))
+        tokens, _ = next(iter(prepared.values()))  # The first model's sentences are reported.
+        return list(map(_with_results, documents, entities, _sentences(tokens)))
 
 
-def _now(function: Callable[..., mentions.Spans], *arguments: Any) -> Future[mentions.Spans]:
-    future: Future[mentions.Spans] = Future()
-    future.set_result(function(*arguments))
-    return future
+def _with_results(
+    document: Document, entities: list[Mention], sentences: list[Sentence]
+) -> Document:
+    entities = outside_untagged(document, entities)
+    sentences = document.marked_sentences or sentences
+    return dataclasses.replace(document, entities=entities, sentences=sentences)
 
 
 def _identity(model: str | os.PathLike[str]) -> tuple[str, str]:
@@ -189,13 +165,20 @@ class Tagger:
 
     It pickles as the names and checksums of its models, which the copy loads when it first tags.
 
+    Args:
+        lazy: Run nothing in TensorFlow until the first text, so that the process may still fork.
+
     Attributes:
         names: The models, as they were named.
         types: The entity types that they find.
     """
 
     def __init__(
-        self, models: Sequence[str | os.PathLike[str]], *, min_confidence: float = 0.0
+        self,
+        models: Sequence[str | os.PathLike[str]],
+        *,
+        min_confidence: float = 0.0,
+        lazy: bool = False,
     ) -> None:
         if not 0 <= min_confidence <= 1:
             raise GramCnnError(f"{option('min_confidence', min_confidence)}; expected from 0 to 1.")
@@ -206,6 +189,8 @@ class Tagger:
         engine = _Engine([source for source, _ in self._identities])
         self.types = list(dict.fromkeys(name for model in engine.models for name in model.types))
         self._engine: _Engine | None = engine
+        if not lazy:
+            list(self.tag("The first call is slow, so it is made now, when no text waits."))
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_engine": None}
@@ -216,8 +201,8 @@ class Tagger:
         """Yields a document with its mentions and sentences for each text, lazily and in order.
 
         A string's id is its position, from "1", and a missing value is an empty text. A `Document`
-        comes back as a copy with its `entities` replaced. Mentions from different models may
-        overlap.
+        comes back as a copy with its `entities` replaced. Mentions may overlap, if there are
+        several models or a model learned mentions inside others.
 
         Args:
             stop: Another thread may set it to end the results early, even within one document.
@@ -228,4 +213,5 @@ class Tagger:
                 'frame["abstract"].'
             )
         texts = [texts] if isinstance(texts, str | Document) else texts
-        return (self._engine or _reloaded(self._identities)).tag(texts, self.min_confidence, stop)
+        engine = self._engine or _reloaded(self._identities)
+        return engine.tag(texts, self.min_confidence, stop or Event())

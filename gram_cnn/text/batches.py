@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,6 +18,13 @@ MAX_WORDS = 14_000
 MAX_SCORES = 3 << 20  # Tokens times tags, which bounds the CRF's arrays.
 
 
+class Prediction(NamedTuple):
+    """Each token's tag and its mention's log-probability, in arrays of shape (tokens, depths)."""
+
+    tags: np.ndarray
+    logs: np.ndarray
+
+
 @dataclasses.dataclass
 class Batch:
     """Some stretches of tokens, each a sentence or a window of one.
@@ -26,10 +33,12 @@ class Batch:
         places: The index in `Tokens` of each token here.
         inputs: What the network reads. `columns` has, by name, distinct strings and each token's
             index among them. `sentences` numbers each token's stretch from 1.
+        trusted: Picks the tokens whose tags count. The others are only a window's context.
     """
 
     places: np.ndarray
     inputs: dict[str, Any]
+    trusted: np.ndarray | slice = dataclasses.field(default_factory=lambda: slice(None))
 
 
 def gather(tokens: Tokens, firsts: np.ndarray, stops: np.ndarray) -> Batch:
@@ -54,30 +63,43 @@ def groups(lengths: np.ndarray, size: int) -> list[np.ndarray]:
 
 
 def _windows(bounds: np.ndarray) -> np.ndarray:
-    """Returns rows of: first token read, first trusted, stop of the trusted, stop of the read."""
-    lengths, core = np.diff(bounds), MAX_SENTENCE - 2 * MARGIN
-    counts = np.where(lengths <= MAX_SENTENCE, 1, -(-lengths // core))
-    first, stop = np.repeat(bounds[:-1], counts), np.repeat(bounds[1:], counts)
-    start = first + core * (np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts))
-    end = np.where(stop - first <= MAX_SENTENCE, stop, np.minimum(start + core, stop))
-    return np.stack(
-        [np.maximum(start - MARGIN, first), start, end, np.minimum(end + MARGIN, stop)], 1
-    )
+    """Cuts overlong sentences into windows. Any other sentence is one window, with no margins.
+
+    Returns:
+        For each window, the first token and the stop of what is read, then of what is trusted.
+    """
+    lengths = np.diff(bounds)
+    core = MAX_SENTENCE - 2 * MARGIN
+    counts = np.where(lengths <= MAX_SENTENCE, 1, np.ceil(lengths / core)).astype(int)
+    sentence_first, sentence_stop = np.repeat(bounds[:-1], counts), np.repeat(bounds[1:], counts)
+    number_in_sentence = np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts)
+    firsts = sentence_first + core * number_in_sentence
+    stops = np.append(firsts[1:], bounds[-1])
+    read = np.maximum(firsts - MARGIN, sentence_first), np.minimum(stops + MARGIN, sentence_stop)
+    return np.stack([*read, firsts, stops], 1)
 
 
-def for_tagging(tokens: Tokens, tags: int = 1) -> Iterator[tuple[Batch, np.ndarray]]:
-    """Yields batches that cover the tokens in order, with which of their tokens to trust."""
+def _batches(tokens: Tokens, windows: np.ndarray) -> Iterator[Batch]:
+    """Yields the windows as one batch, or as several if they hold too many distinct words."""
+    firsts, stops, trusted_firsts, trusted_stops = windows.T
+    batch = gather(tokens, firsts, stops)
+    words, _ = batch.inputs["columns"]["words"]
+    if len(words) > MAX_WORDS:
+        for half in np.array_split(windows, 2):
+            yield from _batches(tokens, half)
+    else:
+        low, high = np.repeat([trusted_firsts, trusted_stops], stops - firsts, axis=1)
+        batch.trusted = (low <= batch.places) & (batch.places < high)
+        yield batch
 
-    def bounded(windows: np.ndarray) -> Iterator[tuple[Batch, np.ndarray]]:
-        batch = gather(tokens, windows[:, 0], windows[:, 3])
-        if len(batch.inputs["columns"]["words"][0]) > MAX_WORDS:
-            for half in np.array_split(windows, 2):
-                yield from bounded(half)
-        else:
-            start, end = np.repeat(windows[:, 1:3].T, windows[:, 3] - windows[:, 0], axis=1)
-            yield batch, (start <= batch.places) & (batch.places < end)
 
-    windows = _windows(tokens.bounds)
-    if len(windows):
-        for group in groups(windows[:, 3] - windows[:, 0], min(MAX_TOKENS, MAX_SCORES // tags)):
-            yield from bounded(windows[group])
+def for_tagging(tokens: Tokens, scores: int = 1) -> Iterator[Batch]:
+    """Yields batches that trust each token once, in order.
+
+    Args:
+        scores: How many the network gives each token.
+    """
+    if len(tokens.starts):
+        windows = _windows(tokens.bounds)
+        for group in groups(windows[:, 1] - windows[:, 0], min(MAX_TOKENS, MAX_SCORES // scores)):
+            yield from _batches(tokens, windows[group])

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 _BULLET = re.compile(r"\s*(?:[-*•·▪◦–]|\(?\d{1,2}[.)]|\(?[a-z]\))\s")
 _STOP = re.compile(r"[.?!](?:\s|$)")
-_PROSE = 6  # Words on a line that are more than most lists have.
+PROSE_WORDS = 6  # Words on a line that are more than most lists have.
 _FULL = 0.7  # In proportional type, a full line has at least this share of its neighbours' letters.
 _SLACK = 8  # Letters by which narrow lines may differ besides.
 _AHEAD = 16  # Lines within which a narrow column ends its sentence.
@@ -29,16 +29,16 @@ def _wrapped(lines: list[str], number: int) -> bool:
         return False
     if line[-1] in _HYPHENS + ",":
         return True
-    reach = (len(line) + 1 + len(coming[0])) / _FULL
     if len(words) == 1:
         return False
-    if max(len(words), len(coming)) >= _PROSE:
-        return coming[0][0].islower() or reach > max(
-            map(len, lines[max(number - 1, 0) : number + 2])
-        )
+    # The widest that the column can be, if the next word did not fit on this line.
+    widest = (len(line) + 1 + len(coming[0])) / _FULL
+    if max(len(words), len(coming)) >= PROSE_WORDS:
+        neighbours = lines[max(number - 1, 0) : number + 2]
+        return coming[0][0].islower() or widest > max(map(len, neighbours))
     # Short lines are prose if they stay about as wide until a sentence ends.
     for later in lines[number + 1 : number + _AHEAD]:
-        if len(later) > reach + _SLACK:
+        if len(later) > widest + _SLACK:
             return False
         if _STOP.search(later):
             return True

@@ -13,7 +13,8 @@ ABBREVIATIONS = [
     *("i.v", "No", "no", "p.o", "Ref", "ref", "s.c", "sp", "spp", "St", "viz", "vs"),
 ]
 CONTEXT = 16  # Characters before a stop that a rule can see.
-_CLOSED = r"""[.?!][)\]"'’”]{0,3}"""
+MARKS = ".?!"
+_CLOSED = rf"""[{MARKS}][)\]"'’”]{{0,3}}"""
 STOP = _CLOSED + ";?"  # Some databases join an abstract's sections with a semicolon.
 
 _ABBREVIATION = rf"\b(?:{'|'.join(map(re.escape, ABBREVIATIONS))})"

@@ -1,8 +1,9 @@
-"""A model's tags: which may follow which, and how spans of tokens become tags and back."""
+"""A model's tags: which may follow which, and how a span of tokens becomes tags."""
 
 import dataclasses
 import functools
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -48,6 +49,10 @@ class TagSet:
         """Returns the tag ids of a mention of `length` tokens."""
         roles = schemes.encode([(0, length, "")], length, self.scheme)
         return [self._ids[f"{role}-{self.types[type_id]}"] for role in roles]
+
+    def type_ids(self, tags: Any) -> Any:
+        """Returns the type id of each of an array of tags, and -1 for `O`."""
+        return (tags - 1) // len(self._roles)
 
     def decode(self, tags: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Returns the first token, last token and type id of each mention in valid tags."""

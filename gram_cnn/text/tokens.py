@@ -8,7 +8,7 @@ import dataclasses
 import functools
 import itertools
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -20,8 +20,9 @@ from gram_cnn.text.folding import fold
 if TYPE_CHECKING:
     from gram_cnn.vectors.store import Vectors
 
-_SPACE, _WORD, _MARK = range(3)
-_BYTES = np.array([256**count - 1 for count in range(9)], np.uint64)
+SPACE, _WORD, _MARK = range(3)  # The classes of characters.
+_BYTE_MASKS = np.array([256**count - 1 for count in range(9)], np.uint64)
+_HIGH_BITS = 0x8080808080808080
 _SLICE = 1 << 20  # Characters made into strings at a time, which bounds memory on a huge text.
 
 
@@ -77,13 +78,27 @@ def _as_read(strings: list[str]) -> np.ndarray:
 
 
 @functools.cache
-def _character_kinds() -> np.ndarray:
+def character_classes() -> np.ndarray:
+    """Returns the class of each code point."""
     characters = np.arange(0x110000, dtype=np.uint32).view("U1")
-    kinds = np.where(np.strings.isalnum(characters), np.uint8(_WORD), np.uint8(_MARK))
-    kinds[:0x3001][np.strings.isspace(characters[:0x3001])] = _SPACE
-    kinds[[*range(0x20), 0x7F, 0x200B, 0x200C, 0x200D, 0x2060, 0xFEFF]] = _SPACE
-    kinds[[0xAD, *range(0x300, 0x370)]] = _WORD  # The soft hyphen and combining accents.
-    return kinds
+    classes = np.where(np.strings.isalnum(characters), np.uint8(_WORD), np.uint8(_MARK))
+    classes[np.strings.isspace(characters)] = SPACE
+    # Control characters, and those of no width.
+    classes[[*range(0x20), 0x7F, 0x200B, 0x200C, 0x200D, 0x2060, 0xFEFF]] = SPACE
+    classes[[0xAD, *range(0x300, 0x370)]] = _WORD  # The soft hyphen and combining accents.
+    return classes
+
+
+def token_edges(classes: Any, forced: Any = False) -> tuple[Any, Any]:
+    """Returns whether a token starts at each offset, and whether one ends there.
+
+    Args:
+        classes: Those of the text's characters, with a SPACE at each end. An array or a tensor.
+        forced: Whether each offset divides even a run of letters.
+    """
+    before, after = classes[:-1], classes[1:]
+    edge = (before != _WORD) | (after != _WORD) | forced
+    return edge & (after != SPACE), edge & (before != SPACE)
 
 
 def _code_points(text: str) -> np.ndarray:
@@ -92,20 +107,19 @@ def _code_points(text: str) -> np.ndarray:
 
 def _spans(text: str, breaks: np.ndarray, whole: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Finds the tokens, none across an offset in `breaks` and each span in `whole` as one."""
-    kinds = np.zeros(len(text) + 2, np.uint8)
+    classes = np.full(len(text) + 2, SPACE, np.uint8)
     for at in range(0, len(text), _SLICE):
         codes = _code_points(text[at : at + _SLICE])
-        kinds[at + 1 : at + 1 + len(codes)] = _character_kinds().take(codes)
+        classes[at + 1 : at + 1 + len(codes)] = character_classes().take(codes)
     if len(whole):
-        depth = np.zeros(len(kinds), np.int8)
-        depth[whole[:, 0] + 1] += 1
-        depth[whole[:, 1] + 1] -= 1
-        kinds[depth.cumsum(dtype=np.int8) > 0] = _WORD
-    before, after = kinds[:-1], kinds[1:]
-    edge = (before != _WORD) | (after != _WORD)
-    edge[breaks] = True
-    edge[whole.ravel()] = True
-    return np.flatnonzero(edge & (after != _SPACE)), np.flatnonzero(edge & (before != _SPACE))
+        inside = np.zeros(len(classes), np.int8)
+        inside[whole[:, 0] + 1] += 1
+        inside[whole[:, 1] + 1] -= 1
+        classes[inside.cumsum(dtype=np.int8) > 0] = _WORD
+    forced = np.zeros(len(text) + 1, bool)
+    forced[breaks] = forced[whole.ravel()] = True
+    opens, closes = token_edges(classes, forced)
+    return np.flatnonzero(opens), np.flatnonzero(closes)
 
 
 def _strings(text: str, starts: np.ndarray, ends: np.ndarray) -> Iterator[list[str]]:
@@ -122,24 +136,33 @@ def _strings(text: str, starts: np.ndarray, ends: np.ndarray) -> Iterator[list[s
         yield copied[:-1].tobytes().decode("utf-32-le", "surrogatepass").split("\0")
 
 
+def _examples(text: str, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """Returns, for each token, one that is spelled the same. Short words all share their example.
+
+    Up to eight ASCII characters are one 64-bit number, which NumPy compares far faster than Python
+    makes a string.
+    """
+    # Other characters become "?". That and NUL, which looks like padding, get a byte's high bit.
+    data = text.encode("ascii", "replace").replace(b"?", b"\xff").replace(b"\0", b"\xff")
+    eight_bytes_from = np.ndarray(len(text), "<u8", data + bytes(8), strides=1)
+    lengths = ends - starts
+    numbers = eight_bytes_from[starts] & _BYTE_MASKS[lengths.clip(max=8)]
+    short = np.flatnonzero((lengths <= 8) & (numbers & _HIGH_BITS == 0))
+    distinct, word_ids = np.unique(numbers[short], return_inverse=True)
+    example_of_word = np.empty(len(distinct), np.int64)
+    example_of_word[word_ids] = short
+    examples = np.arange(len(starts))
+    examples[short] = example_of_word[word_ids]
+    return examples
+
+
 def _word_column(text: str, starts: np.ndarray, ends: np.ndarray) -> Column:
-    """Indexes the tokens. Most fit in eight bytes, and one of each such word stands for all."""
-    data = text.encode("ascii", "replace").replace(b"?", b"\xff").replace(b"\0", b"\xff") + bytes(8)
-    keys = (
-        np.ndarray(len(text), "<u8", data, strides=1)[starts] & _BYTES[(ends - starts).clip(max=8)]
-    )
-    short = np.flatnonzero((ends - starts <= 8) & (keys & 0x8080808080808080 == 0))
-    distinct, groups = np.unique(keys[short], return_inverse=True)
-    examples, stand_ins = np.empty(len(distinct), np.int64), np.arange(len(starts))
-    examples[groups] = short
-    stand_ins[short] = examples[groups]
-    spelled = np.flatnonzero(stand_ins == np.arange(len(starts)))
-    column, ids = (
-        Column.of(_strings(text, starts[spelled], ends[spelled])),
-        np.empty_like(starts, np.int32),
-    )
-    ids[spelled] = column.ids
-    return Column(column.names, ids[stand_ins])
+    """Indexes the tokens, making a string only for each example."""
+    examples = _examples(text, starts, ends)
+    is_example = examples == np.arange(len(starts))
+    column = Column.of(_strings(text, starts[is_example], ends[is_example]))
+    number_among_examples = is_example.cumsum() - 1
+    return Column(column.names, column.ids[number_among_examples[examples]])
 
 
 def given_edges(document: Document) -> list[int]:
@@ -154,9 +177,8 @@ def _breaks(document: Document, config: TextConfig) -> list[int]:
     """Returns offsets that no sentence crosses."""
     if document.marked_sentences:
         return given_edges(document)
-    return given_edges(document) + splitting.sentence_starts(
-        document.text, config.splitter, config.layout
-    )
+    found = splitting.sentence_starts(document.text, config.splitter, config.layout)
+    return given_edges(document) + found
 
 
 def _pos_column(tokens: Tokens, given: dict[int, list[str]]) -> Column:

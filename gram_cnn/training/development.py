@@ -9,11 +9,11 @@ import numpy as np
 from gram_cnn import scoring
 from gram_cnn.core.document import Document
 from gram_cnn.models.model_folder import Model
+from gram_cnn.network.decoding import log_odds
 from gram_cnn.network.predictor import Predictor
 from gram_cnn.scoring.calibration import confidence_outcomes
 from gram_cnn.tagging import mentions
 from gram_cnn.tagging.preparation import prepare
-from gram_cnn.tagging.tagger import find_spans
 from gram_cnn.text import batches
 from gram_cnn.text.types import only_types
 from gram_cnn.training.corpora import Corpus, documents_in
@@ -26,7 +26,7 @@ def fit_calibration(outcomes: Sequence[tuple[float, bool]]) -> tuple[float, floa
     from scipy.optimize import minimize
 
     probabilities, right = np.array(outcomes, float).reshape(-1, 2).T
-    odds = mentions.log_odds(probabilities)
+    odds = log_odds(probabilities).numpy()
 
     def loss(line: np.ndarray) -> float:
         fitted = line[0] * odds + line[1]
@@ -44,13 +44,13 @@ class Trial:
     def __init__(self, documents: Sequence[Document], model: Model, predictor: Predictor) -> None:
         self.documents, self.predictor = documents, predictor
         self.tokens = prepare(documents, model)
-        self.batches = list(batches.for_tagging(self.tokens, len(model.tagset.names)))
+        scores = len(model.tagset.names) * model.depths
+        self.batches = list(batches.for_tagging(self.tokens, scores))
 
     def tagged(self, model: Model) -> list[Document]:
         """Returns the documents with the mentions that the present weights find."""
-        predict = self.predictor.function()
-        spans = (find_spans(predict, model.tagset, *item) for item in self.batches)
-        found = mentions.by_document(self.documents, self.tokens, spans, model)
+        predictions = map(self.predictor.function(), self.batches)
+        found = mentions.by_document(self.documents, self.tokens, predictions, model)
         return [
             dataclasses.replace(document, entities=entities)
             for document, entities in zip(self.documents, found, strict=True)

@@ -9,9 +9,9 @@ import pytest
 import tensorflow as tf
 
 from gram_cnn import GramCnnError
+from gram_cnn.core import schemes
 from gram_cnn.layers import CRF
 from gram_cnn.layers.crf import addons_log_likelihood
-from gram_cnn.tagging.mentions import decode
 from gram_cnn.text.tagset import TagSet
 
 TAGSETS = [TagSet(("x", "y"), "iob2"), TagSet(("x",), "iobes")]
@@ -70,11 +70,10 @@ def test_best_paths_and_mention_probabilities_match_enumeration(tagset, seed):
         here = number == SENTENCES
         paths, logs = enumerate_paths(crf, scores[here], tagset)
         assert tags[here].tolist() == paths[np.argmax(logs)].tolist()
-        places = np.arange(here.sum())
-        spans = decode(tags[here], mention_logs[here], places, places >= 0, tagset)
-        for *mention, log_probability in zip(*spans, strict=True):
-            holds = [tuple(mention) in zip(*tagset.decode(path), strict=True) for path in paths]
-            assert math.exp(log_probability) == pytest.approx(np.exp(logs)[holds].sum(), abs=1e-4)
+        best, *others = (schemes.decode([tagset.names[t] for t in p]) for p in (tags[here], *paths))
+        for mention in best:
+            expected = np.exp(logs)[[mention in other for other in others]].sum()
+            assert math.exp(mention_logs[here][mention[0]]) == pytest.approx(expected, abs=1e-4)
 
 
 @pytest.mark.parametrize("tagset", TAGSETS)

@@ -8,16 +8,19 @@ import synthetic
 import tensorflow as tf
 
 from gram_cnn import Document
+from gram_cnn.core import schemes
 from gram_cnn.layers.packing import lanes_of, rounded_up
 from gram_cnn.models import model_folder
 from gram_cnn.network import word_cache
 from gram_cnn.network.agreement import FREE, INSIDE, agree
+from gram_cnn.network.decoding import Decoder
 from gram_cnn.network.features import Featuriser
 from gram_cnn.network.lexicon import Lexicon
 from gram_cnn.network.lookup import VectorTable
 from gram_cnn.network.predictor import Predictor
 from gram_cnn.tagging.preparation import prepare
 from gram_cnn.text import batches
+from gram_cnn.text.tagset import TagSet
 from gram_cnn.vectors.store import Vectors
 
 
@@ -28,12 +31,12 @@ def model(model_dir):
 
 def one_batch(texts, model):
     tokens = prepare([Document("", text) for text in texts], model)
-    return batches.gather(tokens, tokens.bounds[:-1], tokens.bounds[1:]).inputs
+    return batches.gather(tokens, tokens.bounds[:-1], tokens.bounds[1:])
 
 
 def flat_scores(predictor, batch):
-    kinds, rows = predictor.featuriser.kinds(tf.nest.map_structure(tf.constant, batch))
-    return predictor.scores(predictor.words(kinds), rows, tf.constant(batch["sentences"]))
+    distinct, rows = predictor.featuriser.kinds(tf.nest.map_structure(tf.constant, batch.inputs))
+    return predictor.scores(predictor.words(distinct), rows, tf.constant(batch.inputs["sentences"]))
 
 
 @pytest.mark.parametrize(
@@ -63,11 +66,11 @@ def test_the_fast_path_gives_the_tags_of_the_plain_layers(model, bundled):
     texts = [f"It rained. {document.text}" for document in synthetic.corpus(70, seed=2)]
     batch = one_batch([*texts, "Wilson disease (WD) is rare. WD is treatable."], model)
     predictor = Predictor(model)
-    tags, logs = predictor.function()(batch)
+    tags, logs = (each[:, 0] for each in predictor.function()(batch))
     scores = flat_scores(predictor, batch)
-    features, _ = Featuriser(model)(tf.nest.map_structure(tf.constant, batch), share=False)
-    for number in [*range(1, batch["sentences"][-1], 9), batch["sentences"][-1]]:
-        here = batch["sentences"] == number
+    features, _ = Featuriser(model)(tf.nest.map_structure(tf.constant, batch.inputs), share=False)
+    for number in [*range(1, batch.inputs["sentences"][-1], 9), batch.inputs["sentences"][-1]]:
+        here = batch.inputs["sentences"] == number
         own = {name: values[here] for name, values in features.items()}
         plain = predictor.network(own, tf.range(int(here.sum())), tf.ones(here.sum(), tf.int32))
         np.testing.assert_allclose(scores[here], plain, atol=1e-4)
@@ -77,6 +80,46 @@ def test_the_fast_path_gives_the_tags_of_the_plain_layers(model, bundled):
             plain[None], path, tf.ones_like(path)
         )
         np.testing.assert_allclose(logs[here][marked], chances[0][marked], atol=1e-3)
+
+
+def test_each_depth_decodes_the_mentions_of_the_one_above_as_sentences(model):
+    predictor = Predictor(dataclasses.replace(model, depths=3, weights={}))
+    generator = np.random.default_rng(0)
+    for weight in predictor.network.weights:
+        weight.assign(generator.normal(0, 0.2, weight.shape))
+    batch = one_batch([document.text for document in synthetic.corpus(1)], model)
+    tags, logs = predictor.function()(batch)
+    scores = np.split(flat_scores(predictor, batch), 3, 1)
+    for depth, inner in enumerate(predictor.network.inner, 1):
+        outer = tags[:, depth - 1]
+        assert tags[outer > 0, depth].any()
+        assert not tags[outer == 0, depth].any()
+        for first, stop, _ in schemes.decode([model.tagset.names[tag] for tag in outer])[:6]:
+            own = (scores[depth] + inner.outer_kernel.numpy()[outer])[None, first:stop]
+            path = inner.crf(own).numpy()
+            np.testing.assert_array_equal(tags[first:stop, depth], path[0])
+            given_outer = inner.crf.mention_log_probabilities(own, path, np.ones_like(path))[0]
+            difference = logs[first:stop, depth] - logs[first, depth - 1] - given_outer
+            np.testing.assert_allclose(difference[path[0] > 0], 0, atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("scheme", "depths", "expected"),
+    [
+        ("iob2", ["B-x I-x B-x O B-y"], [(0, 1, 0), (2, 2, 0), (4, 4, 1)]),
+        ("iobes", ["B-x E-x S-y", "O S-y O"], [(0, 1, 0), (1, 1, 1), (2, 2, 1)]),
+        ("iobes", ["B-x E-x", "B-y E-y", "S-x O"], [(0, 1, 0), (0, 1, 1), (0, 0, 0)]),
+        ("iobes", ["S-x O", "S-y O", "S-x O"], [(0, 0, 0), (0, 0, 1)]),  # The third repeats.
+        ("iobes", ["B-x I-x O E-y S-x"], [(4, 4, 0)]),  # What disagreeing windows leave.
+        ("iobes", ["O O"], []),
+    ],
+)
+def test_tags_become_spans_in_order(scheme, depths, expected):
+    tagset = TagSet(("x", "y"), scheme)
+    tags = tf.transpose([[tagset.names.index(tag) for tag in row.split()] for row in depths])
+    words = tf.range(len(tags))
+    spans = Decoder(tagset, False, (1, 0), 0).spans(words, 0 * words, tags, tf.zeros(tags.shape))
+    assert list(zip(*(column.numpy() for column in spans[:3]), strict=True)) == expected
 
 
 def test_batches_of_every_size_take_few_shapes():

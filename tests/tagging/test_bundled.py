@@ -10,12 +10,17 @@ from experiments import corpora
 from experiments.recipe import collection
 from experiments.recipe.curriculum import recased
 from experiments.typography import printed
-from gram_cnn import formats, scoring
-from gram_cnn.commands.demo import EXAMPLES
+from gram_cnn import scoring
 from gram_cnn.models import model_folder
 from gram_cnn.vectors import store
 
 NAMES = ["biomedical", "chemical", "disease", "gene", "jnlpba"]
+ABSTRACT = (
+    "TNF-alpha and IL-1beta activate NF-kappaB in the T cells of patients with Crohn's disease. "
+    "In mice with colitis, infliximab and 5-aminosalicylic acid lowered IFN-gamma and TGF-beta. "
+    "PPAR-gamma agonists such as rosiglitazone raised beta-catenin in Caco-2 cells. "
+    "Women with Alzheimer's disease or beta-thalassemia had less alpha-tocopherol and IL-10."
+)
 
 
 @pytest.fixture(scope="module")
@@ -45,14 +50,10 @@ def test_each_model_finds_its_own_types(bundled):
 
 
 def test_printed_text_gives_the_mentions_of_its_ascii_form(bundled):
-    expected = list(map(printed, bundled.tag(formats.read(EXAMPLES))))
+    expected = list(map(printed, bundled.tag([ABSTRACT])))
     scores = scoring.score(expected, bundled.tag(expected))
     assert scores.tp > 30
     assert scores.fp == scores.fn == 0
-
-
-def test_the_demo_runs_outside_the_checkout(cli, tmp_path):
-    assert "[Wilson disease](Disease" in cli("demo", cwd=tmp_path).stdout
 
 
 def test_the_notice_names_every_corpus():

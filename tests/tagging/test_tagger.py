@@ -140,6 +140,23 @@ def test_bracket_repair(text, found, expected):
     assert [m.text for m in repair_brackets(Document("", text), [mention])] == expected
 
 
+def test_a_bracket_is_repaired_around_inner_mentions_but_not_for_them():
+    text = "poly(A) tail(s) bind"
+    found = [Mention(a, b, text[a:b], "X") for a, b in [(0, 14), (0, 6), (8, 12), (16, 20)]]
+    repaired = repair_brackets(Document("", text), found)
+    assert [m.text for m in repaired] == ["poly(A) tail(s)", "tail", "bind"]
+
+
+def test_models_that_agree_give_the_surer_mention_once(tagger, model_dir, tmp_path):
+    model = model_folder.load(model_dir)
+    slope, intercept = model.calibration
+    model_folder.save(dataclasses.replace(model, calibration=(slope, intercept - 3)), tmp_path)
+    (both,), (single,) = gram_cnn.load(tmp_path, model_dir).tag(SENTENCE), tagger.tag(SENTENCE)
+    assert spans(both) == spans(single) != []
+    expected = pytest.approx([m.confidence for m in single.entities], abs=1e-5)
+    assert [m.confidence for m in both.entities] == expected
+
+
 def test_a_model_may_keep_to_the_tokens_of_a_column_file(model_dir, tmp_path):
     model = dataclasses.replace(model_folder.load(model_dir), whole_tokens=True)
     model_folder.save(model, tmp_path)

@@ -115,7 +115,7 @@ def test_batches_trust_each_token_once_and_stay_within_bounds(monkeypatch):
     lengths = [1, 512, 513, 3, 2000, 40, 40]
     documents = [Document("", " ".join(f"w{n}x{i}" for i in range(n))) for n in lengths]
     work = list(batches.for_tagging(tokens.tokenize(documents, TextConfig())))
-    trusted = np.concatenate([batch.places[trust] for batch, trust in work])
+    trusted = np.concatenate([batch.places[batch.trusted] for batch in work])
     assert trusted.tolist() == list(range(sum(lengths)))
-    for batch, _ in work:
+    for batch in work:
         assert len(batch.inputs["columns"]["words"][0]) <= 600

@@ -8,7 +8,7 @@ import pytest
 from gram_cnn import Document, Mention
 from gram_cnn.core.document import Sentence
 from gram_cnn.models import model_folder
-from gram_cnn.tagging.mentions import Spans
+from gram_cnn.text.batches import Prediction
 from gram_cnn.training import development
 from gram_cnn.training.corpora import Corpus
 
@@ -16,9 +16,14 @@ TEXT = "Low Ca(2) and p53-null"  # Eight tokens, of which the file gives the las
 GIVEN = [Sentence(0, len(TEXT), [(0, 3), (4, 9), (10, 13), (14, 22)])]
 
 
-class Unused:
+class Fixed:
+    """A predictor that finds the genes "Ca(2" and "p53"."""
+
+    def __init__(self, tagset):
+        self.tags = np.array([0, *tagset.encode(3, 1), 0, 0, *tagset.encode(1, 1), 0, 0], np.int32)
+
     def function(self):
-        return None
+        return lambda _: Prediction(self.tags[:, None], np.full((9, 1), -0.1, np.float32))
 
 
 @pytest.mark.parametrize(
@@ -30,13 +35,11 @@ class Unused:
         (["Ca(2)", "p53"], GIVEN, (True, False)),
     ],
 )
-def test_a_rule_is_turned_on_only_if_it_helps(model_dir, monkeypatch, gold, sentences, rules):
-    found = Spans(*map(np.array, ([1, 6], [3, 6], [1, 1], [-0.1, -0.1])))  # "Ca(2" and "p53".
-    monkeypatch.setattr(development, "find_spans", lambda *_: found)
+def test_a_rule_is_turned_on_only_if_it_helps(model_dir, gold, sentences, rules):
     model = dataclasses.replace(model_folder.load(model_dir), calibration=(1, 0))
     mentions = [Mention(at := TEXT.index(name), at + len(name), name, "Gene") for name in gold]
     corpus = Corpus.of("", [Document("1", TEXT, mentions, sentences=sentences)])
-    development.Development([corpus], model, Unused()).finish(model)
+    development.Development([corpus], model, Fixed(model.tagset)).finish(model)
     assert (model.repair_brackets, model.whole_tokens) == rules
 
 
