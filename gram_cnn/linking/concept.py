@@ -1,8 +1,10 @@
 """A concept, and the broad kind of thing that a concept or a mention type stands for."""
 
 import dataclasses
+import enum
 import functools
 import re
+from typing import NamedTuple
 
 _KIND_OF_TYPE = {
     "disease": re.compile(r"disease|disorder|^(modifier|compositemention)$"),
@@ -24,6 +26,32 @@ _KIND_OF_PREFIX = {prefix: kind for kind, row in _PREFIXES.items() for prefix in
 _PREFIX = re.compile(r"([^:_]+)[:_]|(rs|ensg|chembl)\d")
 
 
+class Source(enum.StrEnum):
+    """Where a concept's name comes from, which says how far it can be trusted."""
+
+    NAME = "name"
+    SYNONYM = "synonym"
+    RELATED = "related"  # Another vocabulary's name for it, or one that is not quite a synonym.
+    NARROWER = "narrower"  # The name of a subtype that has no concept of its own.
+    LABELLED = "labelled"  # A mention that another linker gave it.
+
+
+class Traits(NamedTuple):
+    """What the standard vocabularies say of a concept, besides its names.
+
+    Attributes:
+        group: `peptide` for a chemical that is one, and NCBI's division for a taxon.
+        papers: How many are known to name it.
+        subtypes: How many of its subtypes have no concept of their own.
+        minor: Whether it is one of a vocabulary's many obscure entries.
+    """
+
+    group: str = ""
+    papers: int = 0
+    subtypes: int = 0
+    minor: bool = False
+
+
 @dataclasses.dataclass(slots=True)
 class Concept:
     """An entry of a vocabulary.
@@ -31,9 +59,7 @@ class Concept:
     Attributes:
         other_ids: Ids that mean the same concept.
         type: The type of mention that names it, such as Disease, if the vocabulary says.
-        looser: Names that are less sure than synonyms, by their source, such as `related`.
-        traits: Measures of how likely it is to be meant, such as how often it is cited.
-        forms: For a gene, the gene itself in each species that has it.
+        looser: Names that are less sure than synonyms.
     """
 
     id: str
@@ -41,13 +67,12 @@ class Concept:
     synonyms: tuple[str, ...] = ()
     other_ids: tuple[str, ...] = ()
     type: str = ""
-    looser: dict[str, list[str]] = dataclasses.field(default_factory=dict)
-    traits: dict[str, float] = dataclasses.field(default_factory=dict)
-    forms: dict[str, "Concept"] = dataclasses.field(default_factory=dict)
+    looser: dict[Source, list[str]] = dataclasses.field(default_factory=dict)
+    traits: Traits = dataclasses.field(default_factory=Traits)
 
-    def names(self) -> list[tuple[str, str]]:
+    def names(self) -> list[tuple[str, Source]]:
         """Returns each of its names with that name's source."""
-        sources = {"name": [self.name], "synonym": self.synonyms, **self.looser}
+        sources = {Source.NAME: [self.name], Source.SYNONYM: self.synonyms, **self.looser}
         return [(name, source) for source, names in sources.items() for name in names]
 
     def kind(self) -> str | None:

@@ -54,3 +54,6 @@ class KindLinker(Protocol):
 
     def aliases(self, canonical_id: str) -> Sequence[str]:
         """Returns every canonical id of the concept that has this one, or none if it is unknown."""
+
+    def name_of(self, canonical_id: str) -> str | None:
+        """Returns the name of the concept that has this id, if it is known."""

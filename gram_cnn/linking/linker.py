@@ -1,55 +1,49 @@
-"""Gives each mention its best link among several vocabularies."""
+"""Hands each mention to the linkers that suit its type, and keeps the best link."""
 
 import collections
 import dataclasses
 import functools
 import operator
 import os
-import re
 import sys
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from gram_cnn.core import concept_ids
 from gram_cnn.core.document import Document, Mention
-from gram_cnn.core.errors import GramCnnError
+from gram_cnn.core.errors import GramCnnError, UsageError, option
 from gram_cnn.linking import standard
 from gram_cnn.linking.concept import Concept, kind_of
 from gram_cnn.linking.expansion import long_forms
-from gram_cnn.linking.index import Index
-from gram_cnn.linking.matcher import GeneMatcher, Link, Matcher
-from gram_cnn.linking.settings import Settings, Vocabulary
-from gram_cnn.linking.usage import Usage, uses_in
+from gram_cnn.linking.genes import GeneLinker, is_gene_info
+from gram_cnn.linking.link import NO_CONCEPT, Context, KindLinker, Link
+from gram_cnn.linking.matching.choice import Matcher
+from gram_cnn.linking.matching.index import Index
+from gram_cnn.linking.matching.usage import Usage, uses_in
+from gram_cnn.linking.peptides import PeptideLinker
+from gram_cnn.linking.settings import Settings
+from gram_cnn.linking.terms import Terms
+from gram_cnn.linking.variants import VariantLinker
 from gram_cnn.linking.vocabulary import read_vocabulary
 
-_RS_NUMBER = re.compile(r"(?:snp ?)?rs[ #-]?\s*([1-9]\d{0,11})", re.IGNORECASE)
 _FIELDS = operator.attrgetter(*(field.name for field in dataclasses.fields(Mention)))
+# Genes depend on the species that a document names, and variants on its genes.
+_TURN_OF_KIND: dict[str | None, int] = {"gene": 1, "variant": 2}
 
 
-@dataclasses.dataclass
-class _Part:
-    """The concepts of one kind in one vocabulary, and the type that the user kept them to."""
+class _Part(NamedTuple):
+    """A linker for the concepts of one kind in one vocabulary.
 
-    index: Index
-    usage: Usage
+    Attributes:
+        type: The type of mention that the user kept the vocabulary to, if any.
+        own: The index and usage of a user's vocabulary, which may serve other kinds too.
+    """
+
+    linker: KindLinker
     kind: str | None
-    standard: bool
     type: str
-
-    def matcher(self) -> Matcher:
-        if self.standard and self.kind == "gene":
-            return GeneMatcher(self.index, self.usage)
-        return Matcher(self.index, self.usage, self.kind, standard=self.standard)
-
-
-class _RsNumbers:
-    """Links a variant that is written as its dbSNP number."""
-
-    kind, standard = "variant", True
-
-    def link(self, _: Document, mentions: list[Mention], *__: object) -> list[Link | None]:
-        numbers = (_RS_NUMBER.fullmatch(mention.text) for mention in mentions)
-        return [n and Link(f"rs{n[1]}", f"rs{n[1]}", 1.0, True, True, True) for n in numbers]
+    own: tuple[Index, Usage] | None = None
 
 
 class Linker:
@@ -59,133 +53,188 @@ class Linker:
 
     Args:
         annotated: Documents whose mentions become synonyms of the concepts that they are given.
-        threshold: A less probable link is not made. 1 accepts only a name of a single concept.
-            By default a link is made if it is likely, and no rival ties with it.
-        types: The mention types to link; others are left as they are. They may then get a concept
-            of any kind from the user's own vocabularies.
+
+    Attributes:
+        added_types: The types of the mentions that the user's terms add.
     """
 
     def __init__(self, settings: Settings, annotated: Iterable[Document] | None = None) -> None:
-        from gram_cnn import formats
-
-        choices, threshold, types = (
-            settings.vocabularies,
-            settings.threshold,
-            settings.types or None,
-        )
-        annotated = None if annotated is None else list(annotated)
-        self._settings = (settings.with_paths(os.path.abspath), annotated)
-        if settings.synonyms:
-            annotated = [document for path in settings.synonyms for document in formats.read(path)]
-        self.added_types: set[str] = set()
-        self._threshold = threshold
-        self._types = None if types is None else {name.casefold() for name in types}
-        # The user's own files are read first, as they are the ones that may be refused.
-        ordered = sorted(choices, key=lambda choice: choice.path is None)
-        parts = [part for choice in ordered for part in self._read(choice)]
-        if annotated is not None:
-            _learn(parts, annotated)
-        self._indexes = [part.index for part in parts]
-        self._matchers: list[tuple[Matcher | _RsNumbers, str]] = [
-            (part.matcher(), part.type) for part in parts
-        ]
-        self._matchers += [(_RsNumbers(), only) for path, only in choices if path is None]
-        self._matchers_for = functools.lru_cache(maxsize=1024)(self._find_matchers)
+        if not settings:
+            raise GramCnnError(f"{option('link')} needs `standard` or the path of a vocabulary.")
+        given = None if annotated is None else list(annotated)
+        self._arguments = settings.with_paths(os.path.abspath), given
+        self._threshold = settings.threshold
+        self._types = {name.casefold() for name in settings.types}
+        self._terms = Terms(list(map(Path, settings.terms))) if settings.terms else None
+        self.added_types = set(self._terms.types) if self._terms else set()
+        corpus = [*(given or ()), *_read_corpora(settings.synonyms)]
+        self._parts = list(_parts(settings, corpus))
+        self._linkers_for = functools.lru_cache(maxsize=1024)(self._find_linkers)
+        if given is not None or settings.synonyms:
+            self._require_known_concept(corpus)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickles the settings alone: the other process reads the vocabularies itself."""
-        return Linker, self._settings
+        return Linker, self._arguments
 
     def link(self, documents: Iterable[Document]) -> Iterator[Document]:
         """Yields copies of the documents with their mentions linked, lazily and in order.
 
-        A mention keeps the concept that it has, unless it is a name in these vocabularies or
-        they hold a more probable one.
+        A concept that came without a score is never replaced. One with a score is, by a more
+        probable concept or one that has the mention as a name.
         """
         return map(self._link, [documents] if isinstance(documents, Document) else documents)
 
     def covers(self, type_name: str) -> bool:
         """Says whether a mention of this type can get a concept."""
-        return bool(self._matchers_for(type_name))
+        return bool(self._linkers_for(type_name))
 
     def aliases(self, concept_id: str) -> list[str]:
         """Returns every canonical id of the concept that has this id."""
-        found = (index.find(concept_ids.canonical(concept_id)) for index in self._indexes)
-        return list(dict.fromkeys(alias for entry in found if entry for alias in entry[1]))
+        canonical = concept_ids.canonical(concept_id)
+        found = (alias for part in self._parts for alias in part.linker.aliases(canonical))
+        return list(dict.fromkeys(found))
 
-    def _read(self, choice: Vocabulary) -> Iterator[_Part]:
-        if choice.path is None:
-            for name, (index, usage) in standard.load().items():
-                yield _Part(index, usage, name, True, choice.type)
-            print(standard.CREDIT, file=sys.stderr)
-            return
-        concepts, note = read_vocabulary(choice.path)
-        by_kind: dict[str | None, list[Concept]] = collections.defaultdict(list)
-        for concept in concepts:
-            by_kind[kind_of(choice.type) if choice.type else concept.kind()].append(concept)
-        kinds = choice.type or ", ".join(kind or "any type" for kind in by_kind)
-        count = f"{len(concepts):,} concept" + "s" * (len(concepts) > 1)
-        print(f"{choice.path}: {count}, for {kinds}{note}.", file=sys.stderr)
-        for kind, members in by_kind.items():
-            index = Index.create(members, None, kind)
-            yield _Part(index, Usage(), kind, False, choice.type)
+    def name_of(self, concept_id: str, type_name: str | None = None) -> str | None:
+        """Returns the name of the concept that has this id.
 
-    def _find_matchers(self, type_name: str) -> list[Matcher | _RsNumbers]:
+        Args:
+            type_name: That of its mention. A bare number may be both a gene's and a taxon's.
+        """
+        kind = Concept(concept_id, "", type=type_name or "").kind()
+        canonical = concept_ids.canonical(concept_id)
+        fitting = (part for part in self._parts if kind is None or part.kind in (kind, None))
+        return next(filter(None, (part.linker.name_of(canonical) for part in fitting)), None)
+
+    def _require_known_concept(self, corpus: list[Document]) -> None:
+        given = {mention.concept_id for document in corpus for mention in document.entities}
+        if not any(self.aliases(part) for ids in given for part in concept_ids.split(ids)):
+            raise GramCnnError(
+                "no mention in the annotated corpus has a concept id that is in the vocabulary, "
+                "so it gives no synonyms."
+            )
+
+    def _find_linkers(self, type_name: str) -> list[KindLinker]:
         """Returns those that suit a type of mention, in the order in which they win a tie."""
         name, kind = type_name.casefold(), kind_of(type_name)
-        if self._types is not None and name not in self._types:
+        if self._types and name not in self._types:
             return []
-        suitable = []
-        for matcher, only in self._matchers:
-            if only and name != only.casefold() and not (kind and kind == kind_of(only)):
+        linkers = []
+        for part in sorted(self._parts, key=lambda part: (not part.own, part.kind != kind)):
+            is_kept_to_this = name == part.type.casefold() or (kind and kind == kind_of(part.type))
+            if part.type and not is_kept_to_this:
                 continue
-            if matcher.standard:  # Cellosaurus has no cell types.
-                suits = matcher.kind == kind and not (kind == "cell" and "type" in name)
-            else:
-                suits = self._types is not None or not kind or matcher.kind in (kind, None)
-            if suits:
-                suitable.append(matcher)
-        return sorted(suitable, key=lambda matcher: (matcher.standard, matcher.kind != kind))
+            if part.own is None:
+                is_cell_type = kind == "cell" and "type" in name  # Cellosaurus has only lines.
+                if part.kind == kind and not is_cell_type:
+                    linkers.append(part.linker)
+            elif self._types or kind is None or part.kind in (kind, None):
+                linkers.append(Matcher(*part.own, part.kind or kind, standard=False))
+        return linkers
 
     def _link(self, document: Document) -> Document:
-        entities = [Mention(*_FIELDS(mention)) for mention in document.entities]
-        by_type: dict[str, list[Mention]] = collections.defaultdict(list)
-        for mention in entities:
+        copies = [Mention(*_FIELDS(mention)) for mention in document.entities]
+        document = dataclasses.replace(document, entities=copies)
+        if self._terms:
+            document = self._terms.apply(document)
+        by_type = collections.defaultdict(list)
+        for mention in document.entities:
             by_type[mention.type].append(mention)
-        longs = long_forms(document) if entities else {}
-        for type_name, mentions in by_type.items():
-            kind = kind_of(type_name)
-            found = [m.link(document, mentions, longs, kind) for m in self._matchers_for(type_name)]
-            links = found[0] if len(found) == 1 else map(self._best, *found) if found else ()
-            for mention, link in zip(mentions, links, strict=False):
-                if (
-                    link
-                    and self._accepts(link)
-                    and (link.exact or link.score > (mention.concept_score or 0))
-                ):
+        context = Context(document, long_forms(document))
+        for type_name in sorted(by_type, key=lambda name: _TURN_OF_KIND.get(kind_of(name), 0)):
+            mentions = by_type[type_name]
+            for mention, link in zip(mentions, self._links(mentions, context), strict=True):
+                if mention.concept_id:
+                    self._revise(mention, link)
+                elif link and link.id != NO_CONCEPT:
                     mention.concept_id, mention.concept_name, mention.concept_score = link[:3]
-        return dataclasses.replace(document, entities=entities)
+        return document
+
+    def _links(self, mentions: list[Mention], context: Context) -> Sequence[Link | None]:
+        """Returns each mention's first link by an exact name, or else its most probable."""
+        best: list[Link | None] = [None] * len(mentions)
+        for linker in self._linkers_for(mentions[0].type):
+            for place, link in enumerate(linker.link(mentions, context)):
+                if link and self._accepts(link):
+                    earlier = best[place]
+                    if earlier is None or (not earlier.exact and _beats(link, earlier.score)):
+                        best[place] = link
+        return best
 
     def _accepts(self, link: Link) -> bool:
         if self._threshold is None:
-            return link.clear
-        return link.score >= self._threshold or (self._threshold == 1 and link.alone)
+            return link.likely
+        return link.score >= self._threshold or (self._threshold == 1 and link.unique)
 
-    def _best(self, *links: Link | None) -> Link | None:
-        """Returns the first link by an exact name, or else the most probable."""
-        made = [link for link in links if link and self._accepts(link)]
-        return max(made, key=lambda link: link.exact + link.score * (not link.exact), default=None)
+    def _revise(self, mention: Mention, link: Link | None) -> None:
+        """Changes what may be changed of a mention that came with a concept id."""
+        if mention.concept_id == NO_CONCEPT:
+            mention.concept_id = None
+        elif mention.concept_score is None:
+            name = mention.concept_name or self.name_of(str(mention.concept_id), mention.type)
+            mention.concept_name = name
+        elif link and link.id == NO_CONCEPT:
+            mention.concept_id = mention.concept_name = mention.concept_score = None
+        elif link and _beats(link, mention.concept_score):
+            mention.concept_id, mention.concept_name, mention.concept_score = link[:3]
 
 
-def _learn(parts: list[_Part], annotated: list[Document]) -> None:
-    learned = False
-    for part in parts:
-        for document in annotated:
-            uses = uses_in(document, part.index, part.kind if part.standard else None)
-            part.usage.add(uses)
-            learned = learned or bool(uses)
-    if not learned:
-        raise GramCnnError(
-            "no mention in the annotated corpus has a concept id that is in the vocabulary, "
-            "so it gives no synonyms."
-        )
+def _beats(link: Link, score: float) -> bool:
+    return link.exact or link.score > score
+
+
+def _read_corpora(paths: Sequence[str]) -> Iterator[Document]:
+    for path in paths:
+        from gram_cnn import formats
+
+        yield from formats.read(path)
+
+
+def _parts(settings: Settings, corpus: list[Document]) -> Iterator[_Part]:
+    """Reads the vocabularies. The user's own come first, as they are those that may be refused."""
+    gene_info = []
+    for path, type_name in settings.vocabularies:
+        if path is not None and is_gene_info(Path(path)):
+            gene_info.append(Path(path))
+        elif path is not None:
+            yield from _own_parts(path, type_name, corpus)
+
+    standard_types = [type_name for path, type_name in settings.vocabularies if path is None]
+    if not (standard_types or gene_info):
+        if settings.organism is not None:
+            raise UsageError(f"{option('organism')} needs {option('link', 'standard')}.")
+        return
+    genes = GeneLinker(settings.organism, gene_info, corpus, bundled=bool(standard_types))
+    if not standard_types:
+        yield _Part(genes, "gene", "")
+        return
+    linkers: dict[str, KindLinker] = {"gene": genes, "variant": VariantLinker()}
+    for kind in standard.KINDS:
+        index = standard.index(kind)
+        usage = _with_uses(standard.usage(kind), corpus, index, kind)
+        linkers[kind] = Matcher(index, usage, kind, standard=True)
+    linkers["chemical"] = PeptideLinker(linkers["chemical"], genes)
+    for type_name in standard_types:
+        yield from (_Part(linker, kind, type_name) for kind, linker in linkers.items())
+    print(standard.CREDIT, file=sys.stderr)
+
+
+def _own_parts(path: str, type_name: str, corpus: list[Document]) -> Iterator[_Part]:
+    concepts, note = read_vocabulary(path)
+    by_kind = collections.defaultdict(list)
+    for concept in concepts:
+        by_kind[kind_of(type_name) if type_name else concept.kind()].append(concept)
+    kinds = type_name or ", ".join(kind or "any type" for kind in by_kind)
+    count = sum(concept.id != NO_CONCEPT for concept in concepts)
+    noun = "concept" if count == 1 else "concepts"
+    print(f"{path}: {count:,} {noun}, for {kinds}{note}.", file=sys.stderr)
+    for kind, members in by_kind.items():
+        index = Index.of(members, kind)
+        usage = _with_uses(Usage(), corpus, index, None)
+        yield _Part(Matcher(index, usage, kind, standard=False), kind, type_name, (index, usage))
+
+
+def _with_uses(usage: Usage, corpus: list[Document], index: Index, kind: str | None) -> Usage:
+    for document in corpus:
+        usage.add(uses_in(document, index, kind))
+    return usage

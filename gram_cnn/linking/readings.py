@@ -4,26 +4,29 @@ import re
 from collections.abc import Iterator
 
 _ASIDE = r" ?\([^()]*\)$"
+_PLURAL_OF_SYMBOL = r"(?-i:(?<=[A-Z]{2})s$)"
 # What may be taken off a mention of each kind. Each step works on the result of those before it.
 _TRIMMINGS = {
+    "disease": [
+        r"(?i)^(?:(?:acute|chronic|mild|moderate|severe|early|advanced|recurrent|persistent"
+        r"|transient|sporadic|symptomatic|clinical|human|dsm\S*) )+"
+        r"| (?:symptom|episode|attack|feature|illness|condition|side.effect)e?s?$|"
+        + _PLURAL_OF_SYMBOL,
+    ],
     "gene": [
-        r"(?i)^(?:(?:human|mouse|murine|rat|recombinant|wild.type|mutant|soluble|serum|total|the"
-        r"|phospho(?:rylated)?|cleaved|activated|anti|(?:proto.)?oncogene"
-        r"|hsa|mmu|rno|pro)[ -])+"
-        r"|(?:[ -](?:genes?|proteins?|[mc][rd]nas?|transcripts?|promoter|locus|alleles?|antigen"
-        r"|s[ih]rnas?|(?:proto.)?oncogenes?|wt|ko|null|[35]p))+$"
-        r"| ?\(?(?:[-+]|fl(?:ox)?)/(?:[-+]|fl(?:ox)?)\)?$|" + _ASIDE,
-        r"^(?:[Rr]?h|[Hh]um?|mu?|wt|[rpctv]|s[ih]?)-?(?=[A-Z][A-Za-z\d-]{2})|^[cpv]-|(?<=\d)p$",
-        r"(?<=\d)[ -]?(?:alpha|beta|gamma|[A-Za-z])$|(?<=[A-Z\d])[vV]\d+$"  # An isoform.
-        r"| (?:(?:receptor )?(?:tyrosine |protein )?kinase|subunit|enzyme|isoform|channel)$"
-        r"|^(?:transcription factor|protein|kinase|chemokine|tumou?r suppressor) ",
+        r"(?i)^(?:(?:human|mouse|murine|rat|recombinant|wild.type|mutant|soluble|serum|total"
+        r"|phospho(?:rylated)?|cleaved|activated|anti)[ -])+"
+        r"|(?:[ -](?:genes?|proteins?|[mc][rd]nas?|promoter|locus|alleles?|s[ih]rnas?))+$"
+        r"| ?\(?[-+]/[-+]\)?$|" + _ASIDE,
+        r"^(?:r?h|m|wt|[rpc]|s[ih]?)-?(?=[A-Z][A-Za-z\d-]{2})|^[cpv]-",  # As in hTERT and p-Akt.
     ],
     "chemical": [
         r"(?i) (?:(?:di)?hydrochloride|hcl|hydrobromide|mesylate|besylate|maleate|tartrate|sodium"
-        r"|ions?|(?:mono|di|tri)?hydrate|drugs?|compounds?|agents?)$|\(?\d?[-+]+\)?$"
-        r"|(?<=\d),(?=\d{3}$)|" + _ASIDE,
-        r"(?i)^(?:\[?\(?\d+\)?[chi]\]?|\((?:[-+]|\+/?-|[rs]+)\)|dl|[ldrs]|cis|trans)-(?=[\da-z-]{5})"
-        r"|^\[\(?\d+\)?[a-z]\]|^(?:recombinant|human|oral|serum|sodium) ",
+        r"|(?:mono|di|tri)?hydrate|(?:ion|drug|compound|agent|medication|medicine)s?)$"
+        r"|\(?\d?[-+]+\)?$|(?<=\d),(?=\d{3}$)|" + _ASIDE + "|" + _PLURAL_OF_SYMBOL,
+        r"^[(\[]*\d+\)?[CFHI][)\]]*-?(?=[\w-]{3})"  # An isotope.
+        r"|(?i:^(?:\((?:[-+]|\+/?-|[rs]+)\)|dl|[ldrs]|cis|trans)-(?=[\da-z-]{5})"  # An isomer.
+        r"|^(?:recombinant|human|oral|serum|sodium) )",
         r"(?i)(?<=[a-z]{7}) (?:sul(?:f|ph)ate|acetate|citrate|phosphate|chloride|bromide|succinate"
         r"|fumarate|potassium|calcium)$",
         r"(?i)^(?:[\d,']+|alpha|beta|gamma)[- ](?=[a-z]{10})",  # MeSH omits the usual place.
@@ -31,35 +34,31 @@ _TRIMMINGS = {
     "species": [
         r"^(?:Wistar|Sprague|Lewis|\S*[A-Z\d][A-Z\d/]).* (?=(?:mice|mouse|rats?|rabbits?)$)",
         r"(?i) (?:strain|str\.|subsp\.|serovar|serotype|var\.|isolate) .*| spp?\.?$|" + _ASIDE,
-        r"(?<=[a-z]{3}) [A-Z\d][^a-z]*$| L\.$",
+        r"(?<=[a-z]{3}) [A-Z\d][^a-z]*$| L\.$",  # A strain's code, or Linnaeus as its author.
     ],
     "cell": [r"(?i)(?:[ -](?:cells?|lines?|cultures?))+$|^(?:human|murine|mouse) |" + _ASIDE],
 }
-# "VEGF receptor 1" is VEGFR1, and "TGF-betaRII" is TGF-betaR2.
-_RECEPTOR = re.compile(r"(?<=[A-Z\da])(?:[ -]receptor(?: type| subunit)?(?= |-|$)|-?R(?=I+$))")
-_RECEPTOR_STEP = 9
 _PATTERNS = {kind: list(map(re.compile, steps)) for kind, steps in _TRIMMINGS.items()}
 
-CONJUNCTION = re.compile(r" and | or | & |/", re.IGNORECASE)
+_CONJUNCTION = re.compile(r" and | or | & |/", re.IGNORECASE)
 _COORDINATOR = re.compile(r",? (?:and ?/ ?or|and|or|&) |, | ?/ ?", re.IGNORECASE)
 _SUFFIX = r"(?:\d{1,2}[a-zA-Z]?|alpha|beta|gamma|delta|[A-Za-z]|[IVX]+)"
 _ENDING = re.compile(rf"-?((?:alpha|beta|gamma)\d|{_SUFFIX})|-([A-Z]\d)")
 _MOST_PARTS = 8
 
 
-def trimmed(name: str, kind: str | None) -> Iterator[tuple[int, str]]:
-    """Yields ever shorter forms of a name, each with the number of the step that made it.
+def trimmed(name: str, kind: str | None) -> Iterator[str]:
+    """Yields a name, and then ever shorter forms of it.
 
     >>> list(trimmed("hBRCA1 gene", "gene"))
-    [(0, 'hBRCA1'), (1, 'BRCA1')]
+    ['hBRCA1 gene', 'hBRCA1', 'BRCA1']
     """
-    for step, pattern in enumerate(_PATTERNS.get(kind or "", ())):
+    yield name
+    for pattern in _PATTERNS.get(kind or "", ()):
         shorter = pattern.sub("", name)
         if shorter and shorter != name:
             name = shorter
-            yield step, name
-        if kind == "gene" and not step and (symbol := _RECEPTOR.sub("R ", name)) != name:
-            yield _RECEPTOR_STEP, " ".join(symbol.split())
+            yield name
 
 
 def coordinated(name: str) -> list[list[str]]:
@@ -70,7 +69,7 @@ def coordinated(name: str) -> list[list[str]]:
     >>> coordinated("ERK1/2")
     [['ERK1', 'ERK2']]
     """
-    if not CONJUNCTION.search(name):
+    if not _CONJUNCTION.search(name):
         return []
     pieces = [piece for piece in _COORDINATOR.split(name) if piece.strip()]
     if not 2 <= len(pieces) <= _MOST_PARTS:

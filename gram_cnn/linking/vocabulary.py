@@ -1,16 +1,18 @@
 """Reads a user's vocabulary: a table of ids and names, an OBO file, or MEDIC."""
 
-import io
 import itertools
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from gram_cnn.core.errors import InputError
-from gram_cnn.files.compression import opened
-from gram_cnn.linking.concept import Concept
-from gram_cnn.linking.table import HEAD_LINES, Lines, listed, read_table
+from gram_cnn.files import compression, plain_text
+from gram_cnn.files.delimited import SAMPLE_LINES
+from gram_cnn.linking.concept import Concept, Source
+from gram_cnn.linking.table import listed, read_table
+
+MOST_BYTES = 400_000_000  # Unpacked.
 
 _MEDIC_ROW = re.compile(r"([^\s|,;]+(?:\|[^\s|]+)*)\|\|([^|\s].*)")
 _OBO_START = re.compile(r"\[Term\]|format-version:")
@@ -28,12 +30,11 @@ def read_vocabulary(path: str | os.PathLike[str]) -> tuple[list[Concept], str]:
         The concepts, and for a table a phrase that says which columns were read.
     """
     name = os.fspath(path)
-    try:
-        with opened(name) as stream:
-            concepts, note = _read(name, enumerate(io.TextIOWrapper(stream, "utf-8-sig"), 1))
-    except UnicodeDecodeError:
-        problem = "the vocabulary is not UTF-8 text. Save it as CSV in UTF-8."
-        raise InputError(name, None, problem) from None
+    if os.path.isfile(name):  # Too large a file is refused before its rows fill the memory.
+        with compression.opened(name, MOST_BYTES) as stream:
+            while stream.read(1 << 20):
+                pass
+    concepts, note = _read(name, plain_text.lines(name, max_bytes=MOST_BYTES))
     if not concepts:
         raise InputError(name, None, "the vocabulary holds no concept.")
     # Whoever calls a file genes.csv has said what is in it.
@@ -44,19 +45,19 @@ def read_vocabulary(path: str | os.PathLike[str]) -> tuple[list[Concept], str]:
     return concepts, note
 
 
-def _read(path: str, lines: Iterator[tuple[int, str]]) -> tuple[list[Concept], str]:
-    head = list(itertools.islice(lines, HEAD_LINES))
-    rows = [line.strip() for _, line in head if line.strip()]
+def _read(path: str, lines: Iterator[str]) -> tuple[list[Concept], str]:
+    head = list(itertools.islice(lines, SAMPLE_LINES))
+    rows = [line.strip() for line in head if line.strip()]
     everything = itertools.chain(head, lines)
     if any(map(_OBO_START.match, rows)):
         return list(_read_obo(path, everything)), ""
     if 2 * sum(bool(_MEDIC_ROW.match(row)) for row in rows) > len(rows):
         return list(_read_medic(path, everything)), ""
-    return read_table(path, everything, rows)
+    return read_table(path, everything)
 
 
-def _read_medic(path: str, lines: Lines) -> Iterator[Concept]:
-    for number, line in lines:
+def _read_medic(path: str, lines: Iterable[str]) -> Iterator[Concept]:
+    for number, line in enumerate(lines, 1):
         if row := _MEDIC_ROW.match(line.strip()):
             # An OMIM number may come first, but a concept that MeSH has goes by its MeSH id.
             first, *others = sorted(listed(row[1]), key=str.isdigit)
@@ -67,13 +68,14 @@ def _read_medic(path: str, lines: Lines) -> Iterator[Concept]:
 
 
 def _obo_text(value: str) -> str:
-    return _OBO_ESCAPE.sub(lambda escape: " " if escape[1] in "nWt" else escape[1], value).strip()
+    text = _OBO_ESCAPE.sub(lambda escape: " " if escape[1] in "nWt" else escape[1], value)
+    return " ".join(text.split())
 
 
-def _read_obo(path: str, lines: Lines) -> Iterator[Concept]:
+def _read_obo(path: str, lines: Iterable[str]) -> Iterator[Concept]:
     term: dict[str, list[str]] | None = None
     start = 0
-    for number, line in itertools.chain(lines, [(0, "[End]")]):
+    for number, line in enumerate(itertools.chain(lines, ["[End]"]), 1):
         tag, _, value = line.strip().partition(":")
         if tag.startswith("["):
             if term is not None and "id" not in term:
@@ -81,7 +83,7 @@ def _read_obo(path: str, lines: Lines) -> Iterator[Concept]:
             # A term without a name is only a reference to another ontology.
             if term and "name" in term and term.get("is_obsolete") != ["true"]:
                 synonyms, others = tuple(term.get("synonym", ())), tuple(term.get("alt_id", ()))
-                looser = {"related": term.get("related", [])}
+                looser = {Source.RELATED: term.get("related", [])}
                 yield Concept(term["id"][0], term["name"][0], synonyms, others, looser=looser)
             term, start = ({} if tag.startswith("[Term]") else None), number
         elif term is not None and tag in ("id", "name", "alt_id", "is_obsolete"):
