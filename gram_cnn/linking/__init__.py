@@ -5,7 +5,7 @@
 ...     [(mention.text, mention.concept_id) for mention in document.entities]
 
 `linker` hands the mentions of each kind to a `link.KindLinker`. Genes and variants have their own.
-For the rest, `concepts` works in three steps: `candidates`, `evidence` and `choice`.
+For the rest, `matching` works in three steps: `candidates`, `evidence` and `choice`.
 """
 
 from collections.abc import Collection, Iterable

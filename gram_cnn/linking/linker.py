@@ -6,7 +6,7 @@ import functools
 import operator
 import os
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -26,6 +26,7 @@ from gram_cnn.linking.settings import Settings
 from gram_cnn.linking.terms import Terms
 from gram_cnn.linking.variants import VariantLinker
 from gram_cnn.linking.vocabulary import read_vocabulary
+from gram_cnn.text.types import list_types
 
 _FIELDS = operator.attrgetter(*(field.name for field in dataclasses.fields(Mention)))
 # Genes depend on the species that a document names, and variants on its genes.
@@ -53,20 +54,25 @@ class Linker:
 
     Args:
         annotated: Documents whose mentions become synonyms of the concepts that they are given.
-
-    Attributes:
-        added_types: The types of the mentions that the user's terms add.
+        offered_types: The mention types that can occur, to catch a misspelt one in the settings.
     """
 
-    def __init__(self, settings: Settings, annotated: Iterable[Document] | None = None) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        annotated: Iterable[Document] | None = None,
+        offered_types: Collection[str] | None = None,
+    ) -> None:
         if not settings:
             raise GramCnnError(f"{option('link')} needs `standard` or the path of a vocabulary.")
         given = None if annotated is None else list(annotated)
-        self._arguments = settings.with_paths(os.path.abspath), given
+        self._arguments = settings.with_paths(os.path.abspath), given, offered_types
         self._threshold = settings.threshold
         self._types = {name.casefold() for name in settings.types}
-        self._terms = Terms(list(map(Path, settings.terms))) if settings.terms else None
-        self.added_types = set(self._terms.types) if self._terms else set()
+        term_files = list(map(Path, settings.terms))
+        self._terms = Terms(term_files, offered_types or ()) if term_files else None
+        if offered_types is not None:
+            _require_types(settings, {*offered_types, *(self._terms.types if self._terms else ())})
         corpus = [*(given or ()), *_read_corpora(settings.synonyms)]
         self._parts = list(_parts(settings, corpus))
         self._linkers_for = functools.lru_cache(maxsize=1024)(self._find_linkers)
@@ -181,6 +187,15 @@ class Linker:
 
 def _beats(link: Link, score: float) -> bool:
     return link.exact or link.score > score
+
+
+def _require_types(settings: Settings, possible: set[str]) -> None:
+    known = {name.casefold() for name in possible}
+    if absent := {name for name in settings.types if name.casefold() not in known}:
+        raise UsageError(
+            f"{option('link_types')} names {list_types(absent)}, but the types are "
+            f"{list_types(possible)}."
+        )
 
 
 def _read_corpora(paths: Sequence[str]) -> Iterator[Document]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from gram_cnn.core.errors import GramCnnError, UsageError, option
-from gram_cnn.text.types import list_types, named
+from gram_cnn.text.types import named
 
 if TYPE_CHECKING:
     from gram_cnn.linking.linker import Linker
@@ -127,16 +127,7 @@ class Settings:
         """
         from gram_cnn.linking.linker import Linker
 
-        linker = Linker(self)
-        if offered_types is not None:
-            possible = {*offered_types, *linker.added_types}
-            known = {name.casefold() for name in possible}
-            if absent := {name for name in self.types if name.casefold() not in known}:
-                raise UsageError(
-                    f"{option('link_types')} names {list_types(absent)}, but the types are "
-                    f"{list_types(possible)}."
-                )
-        return linker
+        return Linker(self, None, offered_types)
 
 
 def _listed(files: Files | None) -> Iterator[FilePath]:

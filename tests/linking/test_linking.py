@@ -5,7 +5,7 @@ import pickle
 import pytest
 
 from gram_cnn import linking
-from gram_cnn.core.errors import GramCnnError
+from gram_cnn.core.errors import GramCnnError, UsageError
 
 TERMS = """\
 id\tname\tsynonyms\talt_ids
@@ -147,7 +147,10 @@ def test_several_vocabularies_keep_their_ids(tmp_path, marked, ids, monkeypatch)
 
     typed = linking.load("Gene=a.csv", "Disease=b.csv")
     assert ids(typed, "{DMD} {protein:DMD} {Entity:DMD}") == ["D1", "G1", None]
-    assert [path.name for path in linking.files("b.csv,Gene=a.csv")] == ["b.csv", "a.csv"]
+    assert [path.name for path in linking.Settings.of("b.csv,Gene=a.csv").files()] == [
+        "b.csv",
+        "a.csv",
+    ]
     monkeypatch.chdir(tmp_path.parent)
     assert ids(pickle.loads(pickle.dumps(typed)), text) == ["G2", "D2"]
 
@@ -164,10 +167,41 @@ def test_learns_which_words_stand_in_for_each_other(load, ids):
     assert ids(load(pairs + "right1,jaw neoplasm\nwrong1,jaw cyst\n"), "{jaw tumor}") == ["right1"]
 
 
+def test_an_id_that_came_without_a_score_is_never_replaced(load, marked):
+    for text in ("{early breast cancer}", "{breast cancer}"):
+        (mention,) = next(load().link([marked(text, concept_id="X2")])).entities
+        assert (mention.concept_id, mention.concept_score) == ("X2", None)
+        assert mention.concept_name == "Ovarian Cancer"
+
+
+@pytest.mark.parametrize("header", ["", "id,name\n"])
+def test_the_id_that_is_a_dash_means_no_concept(load, ids, header):
+    linker = load(header + "-,cancer phobia\n-,gout\nX1,cancer\nX2,gouty arthritis\n", threshold=0)
+    assert ids(linker, "{cancer phobia}, {gout}, {severe gout}, {cancer}") == [None] * 3 + ["X1"]
+
+
+def test_settings_that_need_a_vocabulary_are_refused_without_one(load):
+    with pytest.raises(UsageError, match="organism= needs link="):
+        linking.load(terms="mine.csv", organism="mouse")
+    with pytest.raises(UsageError, match="organism= needs link='standard'"):
+        load(organism="mouse")
+    with pytest.raises(GramCnnError, match="needs `standard`"):
+        linking.load()
+
+
+def test_settings_name_and_change_every_path():
+    settings = linking.Settings.of("standard,Gene=s3://a/b", terms="t.csv", synonyms=["c"])
+    moved = settings.with_paths(str.upper)
+    assert moved == linking.Settings.of(["standard", "Gene=S3://A/B"], terms="T.CSV", synonyms="C")
+    assert [path.name for path in moved.files()] == ["B", "T.CSV", "C"]
+    assert settings and not linking.Settings.of()
+
+
 def test_aliases(load):
     linker = load()
     assert linker.aliases("x1") == linker.aliases("OMIM:11") == ["X1", "11"]
     assert linker.aliases("Z9") == []
+    assert (linker.name_of("omim:11"), linker.name_of("Z9")) == ("Breast Cancer", None)
 
 
 def test_threads_share_a_linker(load, ids):

@@ -3,6 +3,7 @@ import gzip
 import pytest
 
 from gram_cnn.core.errors import InputError
+from gram_cnn.linking import table, vocabulary
 from gram_cnn.linking.concept import Concept
 from gram_cnn.linking.vocabulary import read_vocabulary
 
@@ -123,11 +124,11 @@ def test_reads_a_type_column(tmp_path):
         ("medicine,ref\naspirin,1191\n", ":1: cannot tell the id"),
         ("key,label\ngout,Gout\n", ":1: cannot tell the id"),
         ("id,name\nX1,Gout, Acute\n", ":2: this row has 3 cells"),
-        ('id,name\nX1,"gout\nX2,asthma\n', ":2: this row is not valid CSV"),
+        ('id,name\nX1,"gout\nX2,asthma\n', ":2: the file is cut short, or a quoted cell"),
         ("X1||gout\nX2||asthma\nX3\n", ":3: expected a MEDIC row"),
         ("[Term]\nname: gout\n", ":1: this .Term. has no id"),
         ("[Term]\nid: X1\nsynonym: gout\n", ":3: a synonym must be in double quotes"),
-        ("X1\tMénière".encode("latin-1"), "not UTF-8"),
+        ("X1\tMénière".encode("latin-1"), ":1: this is not utf-8"),
     ],
 )
 def test_bad_files_are_refused(tmp_path, content, message):
@@ -138,3 +139,12 @@ def test_bad_files_are_refused(tmp_path, content, message):
 def test_a_cut_gzip_file_is_refused(tmp_path):
     with pytest.raises(InputError, match="cut short"):
         read(tmp_path, gzip.compress(b"X1\tgout\n")[:-6], "terms.gz")
+
+
+def test_too_large_a_vocabulary_is_refused_before_it_is_parsed(tmp_path, monkeypatch):
+    monkeypatch.setattr(table, "MOST_ROWS", 100)
+    with pytest.raises(InputError, match="at most 100 rows"):
+        read(tmp_path, "X1,gout\n" * 101)
+    monkeypatch.setattr(vocabulary, "MOST_BYTES", 1_000_000)
+    with pytest.raises(InputError, match="1 MB"):
+        read(tmp_path, gzip.compress(b"X1,gout\n" * 200_000), "terms.gz")
