@@ -7,7 +7,6 @@
 [('Wilson disease', 'Disease')]
 """
 
-import collections
 import dataclasses
 import functools
 import itertools
@@ -16,22 +15,26 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from spacy.language import Language
+from spacy.scorer import get_ner_prf
 from spacy.tokens import Doc, Span
-from spacy.util import minibatch
+from spacy.training import Example
 
 import gram_cnn
+from gram_cnn import linking
 from gram_cnn.core.document import Mention
+from gram_cnn.spacy.splitting import split_tokens
 
 if TYPE_CHECKING:
     from gram_cnn.linking.linker import Linker
     from gram_cnn.tagging.tagger import Tagger
 
 _DETAILS = ("confidence", "concept_id", "concept_name", "concept_score")
+_TOKENIZER_CACHE = 500_000  # Words. With spaCy's 10,000, tokenising takes longer than tagging.
 
 
-def _key(span: Span) -> str:
-    """Where `Doc.user_data` holds a span's details. spaCy's own keys leave out the label."""
-    return f"gram_cnn {span.start_char} {span.end_char} {span.label_}"
+def _key(span: Span) -> tuple[str, str, int, int]:
+    """Where `Doc.user_data` holds a span's details. `Doc.from_docs` moves keys of this shape."""
+    return "._.", f"gram_cnn {span.label_}", span.start_char, span.end_char
 
 
 def _detail(name: str, span: Span) -> Any:
@@ -44,29 +47,22 @@ def _add_extensions() -> None:
             Span.set_extension(name, getter=functools.partial(_detail, name))
 
 
-def _split_tokens(doc: Doc, edges: set[int]) -> None:
-    """Splits each token that has one of `edges` inside it, as `ABC1-deficient` may."""
-    cuts = collections.defaultdict[int, list[int]](list)
-    for edge in sorted(edges):
-        near = doc.char_span(edge, edge + 1, alignment_mode="expand")
-        if near and near.start_char < edge < near[0].idx + len(near[0]):
-            cuts[near.start].append(edge - near.start_char)
-    if not cuts:
-        return
-    # Splitting moves the tokens from under the spans that other components have left.
-    groups = {
-        name: [(s.start_char, s.end_char, s.label, s.kb_id, s.id) for s in group]
-        for name, group in doc.spans.items()
-    }
-    with doc.retokenize() as retokenizer:
-        for number, offsets in cuts.items():
-            token = doc[number]
-            parts = [token.text[a:b] for a, b in itertools.pairwise([0, *offsets, len(token)])]
-            first = (token, 0) if token.head == token else token.head
-            retokenizer.split(token, parts, [first, *[(token, 0)] * len(offsets)])
-    for name, rows in groups.items():
-        for number, (start, end, label, kb_id, id) in enumerate(rows):
-            doc.spans[name][number] = doc.char_span(start, end, label, kb_id, span_id=id)
+def _annotate(doc: Doc, mentions: list[Mention], spans_key: str) -> None:
+    split_tokens(doc, {edge for m in mentions for edge in (m.start, m.end)})
+    spans = [
+        doc.char_span(m.start, m.end, m.type or "Entity", m.concept_id or "") for m in mentions
+    ]
+    for mention, span in zip(mentions, spans, strict=True):
+        doc.user_data[_key(span)] = {name: getattr(mention, name) for name in _DETAILS}
+    doc.spans[spans_key] = spans
+    # `ents` cannot overlap. The more confident mention wins, and any wins over an earlier ent.
+    surest_first = sorted(spans, key=lambda span: _detail("confidence", span) or 1, reverse=True)
+    ents, taken = [], set[int]()
+    for span in [*surest_first, *doc.ents]:
+        if taken.isdisjoint(tokens := range(span.start, span.end)):
+            taken.update(tokens)
+            ents.append(span)
+    doc.ents = ents
 
 
 @dataclasses.dataclass(eq=False)
@@ -75,8 +71,7 @@ class Component:
 
     models: list[str]
     min_confidence: float
-    link: str | list[str] | None
-    link_threshold: float | None
+    link_settings: linking.Settings
     spans_key: str
 
     @functools.cached_property
@@ -85,39 +80,24 @@ class Component:
 
     @functools.cached_property
     def linker(self) -> "Linker | None":
-        if not self.link:
-            return None
-        return gram_cnn.linking.load(self.link, threshold=self.link_threshold)
+        return self.link_settings.load() if self.link_settings else None
 
     def __call__(self, doc: Doc) -> Doc:
         return next(self.pipe([doc]))
 
-    def pipe(self, docs: Iterable[Doc], batch_size: int = 1000) -> Iterator[Doc]:
-        """Tags the documents a batch at a time."""
+    def pipe(self, docs: Iterable[Doc], batch_size: int | None = None) -> Iterator[Doc]:
+        """Tags a stream. The tagger makes its own batches, and runs while spaCy tokenises more."""
         _add_extensions()  # This may be a new process.
-        for batch in minibatch(docs, batch_size):
-            tagged = self.tagger.tag([doc.text for doc in batch])
-            results = self.linker.link(tagged) if self.linker else tagged
-            for doc, result in zip(batch, results, strict=True):
-                self._annotate(doc, result.entities)
-                yield doc
+        docs, ahead = itertools.tee(docs)
+        tagged = self.tagger.tag(doc.text for doc in ahead)
+        results = self.linker.link(tagged) if self.linker else tagged
+        for result, doc in zip(results, docs, strict=True):
+            _annotate(doc, result.entities, self.spans_key)
+            yield doc
 
-    def _annotate(self, doc: Doc, mentions: list[Mention]) -> None:
-        _split_tokens(doc, {edge for m in mentions for edge in (m.start, m.end)})
-        spans = []
-        for m in mentions:
-            span = doc.char_span(m.start, m.end, m.type or "Entity", m.concept_id or "")
-            assert span is not None
-            doc.user_data[_key(span)] = {name: getattr(m, name) for name in _DETAILS}
-            spans.append(span)
-        doc.spans[self.spans_key] = spans
-        # `ents` cannot overlap. The more confident mention wins, and any wins over an earlier ent.
-        ents, taken = [], set[int]()
-        for span in [*sorted(spans, key=lambda s: -_detail("confidence", s)), *doc.ents]:
-            if taken.isdisjoint(tokens := range(span.start, span.end)):
-                taken.update(tokens)
-                ents.append(span)
-        doc.ents = ents
+    def score(self, examples: Iterable[Example], **settings: Any) -> dict[str, Any]:
+        """Gives `nlp.evaluate` the scores that spaCy's own entity recogniser does."""
+        return get_ner_prf(examples)
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         """Copies the models that are not bundled, so that the saved pipeline holds them."""
@@ -139,14 +119,13 @@ class Component:
 @Language.factory(
     "gram_cnn",
     default_config={
-        "model": None,
+        **dict.fromkeys(["model", "link", "link_threshold", "terms", "organism"]),
         "min_confidence": 0.0,
-        "link": None,
-        "link_threshold": None,
         "spans_key": "gram_cnn",
     },
     assigns=["doc.ents", "doc.spans", "token.ent_iob", "token.ent_type"],
     retokenizes=True,
+    default_score_weights={"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None},
 )
 def make_component(
     nlp: Language,
@@ -155,10 +134,15 @@ def make_component(
     min_confidence: float,
     link: str | list[str] | None,
     link_threshold: float | None,
+    terms: str | list[str] | None,
+    organism: str | int | None,
     spans_key: str,
 ) -> Component:
     """Makes the component. The settings are the flags of `gram-cnn tag`, and the group's name."""
     _add_extensions()
+    if hasattr(nlp.tokenizer, "max_cache_size"):
+        nlp.tokenizer.max_cache_size = max(nlp.tokenizer.max_cache_size, _TOKENIZER_CACHE)
     if isinstance(model, str):
         model = [model] if Path(model).exists() else model.split(",")
-    return Component(list(model or ()), min_confidence, link, link_threshold, spans_key)
+    settings = linking.Settings.of(link, terms=terms, organism=organism, threshold=link_threshold)
+    return Component(list(model or ()), min_confidence, settings, spans_key)

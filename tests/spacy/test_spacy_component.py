@@ -19,12 +19,13 @@ def ents(spans):
 
 
 class Fixed:
-    """Stands in for a tagger, and notes the size of each batch."""
+    """Stands in for a tagger, and notes how many texts each call was given."""
 
     def __init__(self, *mentions):
         self.mentions, self.batches = mentions, []
 
     def tag(self, texts):
+        texts = list(texts)
         self.batches.append(len(texts))
         for text in texts:
             found = [Mention(a, b, text[a:b], *rest) for a, b, *rest in self.mentions]
@@ -86,8 +87,59 @@ def test_splitting_a_first_token_starts_no_sentence():
     assert (ents(doc.ents), len(list(doc.sents))) == ([(0, 4, "Gene")], 2)
 
 
-def test_pipe_batches():
+def test_pipe_gives_the_tagger_one_stream():
     nlp = pipeline((13, 18, "Gene", 0.6))
     docs = nlp.pipe([TEXT, "", TEXT, TEXT, TEXT], batch_size=3)
     assert [len(doc.ents) for doc in docs] == [1, 0, 1, 1, 1]
-    assert nlp.get_pipe("gram_cnn").tagger.batches == [3, 2]
+    assert nlp.get_pipe("gram_cnn").tagger.batches == [5]
+
+
+def test_new_tokens_take_the_annotations_of_the_token_that_they_were_part_of():
+    nlp = pipeline((0, 5, "Gene", 0.9), (6, 11, "Gene", 0.9))
+    doc = spacy.tokens.Doc(
+        nlp.vocab,
+        ["BRCA1/BRCA2", "mutants", "die"],
+        tags=["NNP", "NNS", "VBP"],
+        pos=["PROPN", "NOUN", "VERB"],
+        morphs=["Number=Sing", "Number=Plur", "Tense=Pres"],
+        lemmas=["BRCA1/BRCA2", "mutant", "die"],
+        heads=[1, 2, 2],
+        deps=["compound", "nsubj", "ROOT"],
+    )
+    assert [(t.lemma_, t.tag_, t.pos_, str(t.morph), t.dep_, t.head.i) for t in nlp(doc)] == [
+        ("BRCA1", "NNP", "PROPN", "Number=Sing", "compound", 3),
+        ("/", "NNP", "PROPN", "Number=Sing", "dep", 0),
+        ("BRCA2", "NNP", "PROPN", "Number=Sing", "dep", 0),
+        ("mutant", "NNS", "NOUN", "Number=Plur", "nsubj", 4),
+        ("die", "VBP", "VERB", "Tense=Pres", "ROOT", 4),
+    ]
+
+
+def test_new_tokens_take_no_sentence_start_or_entity_from_their_neighbours():
+    nlp = pipeline((4, 9, "Gene", 0.9))
+    words, starts = ["See", "BRCA1/BRCA2", ".", "Paris"], [True, False, False, True]
+    doc = nlp(spacy.tokens.Doc(nlp.vocab, words, sent_starts=starts, ents=[*"OOO", "B-GPE"]))
+    assert [sentence.text for sentence in doc.sents] == ["See BRCA1/BRCA2 .", "Paris"]
+    assert [token.ent_type_ for token in doc] == ["", "Gene", "", "", "GPE"]
+    assert not any(map(doc.has_annotation, ["TAG", "POS", "MORPH", "LEMMA", "DEP"]))
+
+
+@pytest.mark.filterwarnings("error")
+def test_joined_documents_keep_their_details():
+    nlp = pipeline((13, 18, "Gene", 0.6, "G1"), (13, 18, "Chemical", 0.9, "C1"))
+    joined = spacy.tokens.Doc.from_docs(list(nlp.pipe([TEXT, TEXT])))
+    found = [(span.text, span._.confidence, span._.concept_id) for span in joined.spans["gram_cnn"]]
+    assert found == [("BRCA1", 0.6, "G1"), ("BRCA1", 0.9, "C1")] * 2
+
+
+def test_evaluate_scores_the_entities():
+    nlp = pipeline((13, 18, "Gene", 0.9))
+    gold = {"entities": [(13, 18, "Gene"), (25, 29, "Disease")]}
+    scores = nlp.evaluate([spacy.training.Example.from_dict(nlp.make_doc(TEXT), gold)])
+    assert (scores["ents_p"], scores["ents_r"], scores["ents_per_type"]["Gene"]["f"]) == (1, 0.5, 1)
+
+
+def test_a_mention_inside_another_reaches_the_group():
+    doc = pipeline((0, 13, "Protein", 0.9), (0, 4, "Gene", 0.9))("IL-2 receptor binds.")
+    assert [span.text for span in doc.spans["gram_cnn"]] == ["IL-2 receptor", "IL-2"]
+    assert [span.text for span in doc.ents] == ["IL-2 receptor"]
