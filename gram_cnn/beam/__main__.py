@@ -40,6 +40,8 @@ def main() -> int | str:
         parser.error(str(error))
     except (GramCnnError, OSError) as error:
         return f"gram-cnn: {error}"
+    except KeyboardInterrupt:
+        return 130
 
 
 if __name__ == "__main__":

@@ -4,59 +4,26 @@
 >>> documents | Tag() | Link("standard") | WriteDocuments("gs://bucket/mentions/part")
 """
 
-import contextlib
-import functools
-import io
-import logging
-import os
-import threading
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import apache_beam as beam
 from apache_beam.io import fileio
 
-import gram_cnn
 from gram_cnn import linking
 from gram_cnn.beam import storage
 from gram_cnn.core.document import Document
-from gram_cnn.core.errors import InputError
 from gram_cnn.files import drafts
-from gram_cnn.formats import Report
-from gram_cnn.formats.machinery.source import Options
-from gram_cnn.formats.reading import InputFile, read_file
 from gram_cnn.formats.texts import jsonl
 
-if TYPE_CHECKING:
-    from gram_cnn.linking.linker import Linker
-    from gram_cnn.tagging.tagger import Tagger
-
-METRICS = "gram_cnn"  # The namespace of the counters: documents, mentions, errors, model_loads.
 _BATCH = 2000  # Documents: enough to keep the tagger's threads busy.
-_loading = threading.Lock()
-
-
-def _count(name: str, amount: int = 1) -> None:
-    beam.metrics.Metrics.counter(METRICS, name).inc(amount)
 
 
 def _read(path: str, files: int, format: str | None, reading: dict[str, Any]) -> Iterator[Any]:
-    errors: list[InputError] = []
-    options = Options(on_error=errors.append, annotations=False, **reading)
-    # A fault of the storage is raised, so that the runner tries the file again.
-    with storage.local_file(path) as local:
-        try:
-            yield from read_file(InputFile(local, Path(local.name)), format, options, files > 1)
-        except InputError as fault:
-            errors.append(fault)
-    _count("errors", len(errors))
-    for error in errors:
-        # The fault may lie in a companion, or in a member of an archive.
-        name = error.path.removeprefix(f"{local.parent}{os.sep}")
-        place = path.removesuffix(local.name) + name
-        record = {"path": place, "line": error.line, "problem": error.problem}
-        yield beam.pvalue.TaggedOutput("errors", record)
+    errors: list[dict] = []
+    yield from storage.read(path, files > 1, errors, format, reading)
+    yield from (beam.pvalue.TaggedOutput("errors", error) for error in errors)
 
 
 class ReadDocuments(beam.PTransform):
@@ -89,31 +56,18 @@ class ReadDocuments(beam.PTransform):
         return outputs.documents, outputs.errors
 
 
-@functools.lru_cache(maxsize=8)
-def _load(models: tuple[str, ...], min_confidence: float) -> "Tagger":
-    logging.getLogger(__name__).info("Loading %s", ", ".join(models))
-    _count("model_loads")
-    with contextlib.ExitStack() as stack:
-        local = [stack.enter_context(storage.local_model(model)) for model in dict.fromkeys(models)]
-        return gram_cnn.load(*local, min_confidence=min_confidence)
-
-
-def _tag(
-    batch: list[str | Document], models: tuple[str, ...], min_confidence: float
-) -> Iterator[Document]:
-    with _loading:  # A worker's threads share one tagger.
-        tagger = _load(models, min_confidence)
-    _count("documents", len(batch))
-    texts = (Document("", item) if isinstance(item, str) else item for item in batch)
+def _tag(batch: list[str | Document], *settings: Any) -> Iterator[Document]:
+    with storage.loading:
+        tagger = storage.tagger(*settings)
+    storage.count("documents", len(batch))
+    texts = [Document("", item) if isinstance(item, str) else item for item in batch]
     for document in tagger.tag(texts):
-        _count("mentions", len(document.entities))
+        storage.count("mentions", len(document.entities))
         yield document
 
 
 class Tag(beam.PTransform):
     """Turns strings or documents into documents with mentions. A string's id is empty.
-
-    Each worker process loads the models once.
 
     Args:
         models: Bundled names, or model folders on any of Beam's file systems. By default
@@ -122,60 +76,31 @@ class Tag(beam.PTransform):
 
     def __init__(self, *models: str | Path, min_confidence: float = 0.0) -> None:
         super().__init__()
-        self._models, self._min_confidence = tuple(map(str, models)), min_confidence
+        self._settings = tuple(map(str, models)), min_confidence
 
     def expand(self, texts: beam.PCollection) -> beam.PCollection:
-        batches = texts | beam.BatchElements(_BATCH, _BATCH)
-        return batches | beam.FlatMap(_tag, self._models, self._min_confidence)
+        return texts | beam.BatchElements(_BATCH, _BATCH) | beam.FlatMap(_tag, *self._settings)
 
 
-@functools.lru_cache(maxsize=8)
-def _load_linker(
-    names: tuple[str, ...],
-    synonyms: tuple[str, ...],
-    threshold: float | None,
-    types: tuple[str, ...],
-) -> "Linker":
-    with (
-        storage.local_vocabularies(names) as local,
-        storage.local_vocabularies(synonyms) as corpora,
-    ):
-        return linking.from_settings(local, corpora, threshold, types)
-
-
-def _link(batch: list[Document], settings: tuple[Any, ...]) -> Iterator[Document]:
-    with _loading:
-        linker = _load_linker(*settings)
-    yield from linker.link(batch)
+def _link(document: Document, settings: linking.Settings) -> Iterator[Document]:
+    with storage.loading:
+        linker = storage.linker(settings)
+    yield from linker.link([document])
 
 
 class Link(beam.PTransform):
-    """Gives mentions concept ids. Each worker process builds the linker once.
+    """Gives mentions concept ids. Its files may be on any of Beam's file systems.
 
     Args:
-        vocabularies: As for `gram_cnn.linking.load`, with files on any of Beam's file systems.
-        synonyms: Annotated files whose mentions become synonyms of their concepts.
+        settings: `terms`, `organism`, `threshold`, `synonyms` and `types`; see `linking.Settings`.
     """
 
-    def __init__(
-        self,
-        *vocabularies: str | Path,
-        synonyms: Iterable[str | Path] = (),
-        threshold: float | None = None,
-        types: Collection[str] | None = None,
-    ) -> None:
+    def __init__(self, *vocabularies: str | Path, **settings: Any) -> None:
         super().__init__()
-        names, corpora = tuple(map(str, vocabularies)), tuple(map(str, synonyms))
-        self._settings = names, corpora, threshold, tuple(types or ())
+        self._settings = linking.Settings.of(vocabularies, **settings)
 
     def expand(self, documents: beam.PCollection) -> beam.PCollection:
-        return documents | beam.BatchElements(_BATCH, _BATCH) | beam.FlatMap(_link, self._settings)
-
-
-def _line(document: Document) -> str:
-    stream = io.StringIO()
-    jsonl.write([document], stream, Report())
-    return stream.getvalue()
+        return documents | beam.FlatMap(_link, self._settings)
 
 
 class WriteDocuments(beam.PTransform):
@@ -187,4 +112,4 @@ class WriteDocuments(beam.PTransform):
 
     def expand(self, documents: beam.PCollection) -> beam.PCollection:
         write = beam.io.WriteToText(self._prefix, ".jsonl", append_trailing_newlines=False)
-        return documents | beam.Map(_line) | write
+        return documents | beam.Map(jsonl.line) | write

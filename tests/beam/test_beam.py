@@ -1,8 +1,8 @@
 import gzip
 import json
-import re
 import subprocess
 import sys
+import time
 from xml.sax.saxutils import escape
 
 import pytest
@@ -16,7 +16,10 @@ from apache_beam.io.localfilesystem import LocalFileSystem  # noqa: E402
 from apache_beam.runners.portability.fn_api_runner import FnApiRunner  # noqa: E402
 from apache_beam.testing.util import assert_that, equal_to  # noqa: E402
 
-from gram_cnn.beam.transforms import Link, ReadDocuments, Tag  # noqa: E402
+from gram_cnn import formats  # noqa: E402
+from gram_cnn.beam import __main__ as command  # noqa: E402
+from gram_cnn.beam import pipeline as ready  # noqa: E402
+from gram_cnn.beam.transforms import Link, ReadDocuments, Tag, WriteDocuments  # noqa: E402
 
 
 class Bucket(LocalFileSystem):
@@ -34,6 +37,15 @@ class Bucket(LocalFileSystem):
 
     def open(self, path, *arguments):
         return super().open(path.removeprefix("bucket://"), *arguments)
+
+    def create(self, path, *arguments):
+        return super().create(path.removeprefix("bucket://"), *arguments)
+
+    def rename(self, *lists):
+        super().rename(*([path.removeprefix("bucket://") for path in paths] for paths in lists))
+
+    def delete(self, paths):
+        LocalFileSystem(None).delete([path.removeprefix("bucket://") for path in paths])
 
 
 def run(*arguments, prelude="pass"):
@@ -54,49 +66,67 @@ def pubmed(articles):
     return gzip.compress(f"<PubmedArticleSet>{body}</PubmedArticleSet>".encode())
 
 
-def mentions(lines):
-    return sorted(
-        (
-            record["id"],
-            [(m["start"], m["end"], m["type"], m.get("concept_id")) for m in record["entities"]],
-        )
-        for record in map(json.loads, lines)
-    )
+def main(*arguments):
+    """Runs the command in this process."""
+    with pytest.MonkeyPatch.context() as patch, flagsaver.flagsaver():
+        patch.setattr(sys, "argv", ["beam", *arguments])
+        patch.setattr(ready.runtime, "only_tagging", lambda: None)
+        return command.main()
 
 
-def names(model_dir, texts):
-    return sorted({m.text for d in gram_cnn.load(model_dir).tag(texts) for m in d.entities})
+def mentions(documents):
+    fields = ("start", "end", "type", "concept_id")
+    return [(d.id, [[getattr(m, name) for name in fields] for m in d.entities]) for d in documents]
 
 
-def test_worker_processes_find_what_the_command_finds(cli, model_dir, texts, tmp_path):
-    folder = tmp_path / "in"
-    folder.mkdir()
-    for part in range(6):
-        articles = enumerate(texts[part % 2 :], 1000 * part + 1)
-        (folder / f"{part}.xml.gz").write_bytes(pubmed(articles))
+def written(folder):
+    return mentions(d for path in sorted(folder.glob("*.jsonl")) for d in formats.read(path))
+
+
+def test_the_ready_pipeline_on_another_file_system(model_dir, tagger, texts, tmp_path, capsys):
+    (folder := tmp_path / "in").mkdir()
+    for part in range(3):
+        (folder / f"{part}.xml.gz").write_bytes(pubmed(enumerate(texts, 1000 * part + 1)))
     (folder / "mixed.jsonl").write_text(f"{{\n{json.dumps({'text': texts[0]})}\n")
-    rows = "".join(f"D{number}\t{text}\n" for number, text in enumerate(names(model_dir, texts)))
-    (tmp_path / "terms.tsv").write_text(f"id\tname\n{rows}")
-    shared = [f"--model={model_dir}", f"--link={tmp_path}/terms.tsv"]
-    flags = [f"--input={folder}/*", f"--output={tmp_path}/out/part", *shared]
-    (tmp_path / "out/.partial-a1b2c3d4").mkdir(parents=True)
+    (tmp_path / "terms.tsv").write_text("id\tname\nD1\tgout\n")
+    paths = {"input": folder / "*", "output": tmp_path / "out/part", "model": model_dir}
+    paths["link"] = tmp_path / "terms.tsv"
+    flags = [f"--{name}=bucket://{path}" for name, path in paths.items()]
 
-    result = run(*flags, "--direct_num_workers=2", "--direct_running_mode=multi_processing")
-    found = mentions(
-        line for file in tmp_path.glob("out/*.jsonl") for line in file.read_bytes().splitlines()
-    )
-    expected = cli("tag", folder, *shared, "--output_format=jsonl", status=1)
-    assert found == mentions(expected.stdout.splitlines())
-    assert any(span[3] for _, spans in found for span in spans)
+    assert main(*flags) == 1
+    tagged = tagger.tag(formats.read(folder, on_error=lambda error: None))
+    expected = mentions(gram_cnn.linking.load(paths["link"]).link(tagged))
+    assert written(tmp_path / "out") == expected
+    assert any(span[3] for _, spans in expected for span in spans)
     assert not list(tmp_path.glob("out/.*"))
-    assert re.search(
-        rf"documents: {len(found):,}, .* errors: 1, model_loads: [12]\n", result.stderr
-    )
-    assert result.returncode == 1
+    total = sum(len(spans) for _, spans in expected)
+    assert f"documents: {len(expected)}, mentions: {total}, errors: 1" in capsys.readouterr().err
     error = json.loads((tmp_path / "out/part-errors.json").read_text())
-    assert (error["path"], error["line"]) == (str(folder / "mixed.jsonl"), 1)
+    assert (error["path"], error["line"]) == (f"bucket://{folder}/mixed.jsonl", 1)
+    assert "Remove the earlier output" in main(*flags)
 
-    assert "Remove the earlier output" in run(*flags).stderr
+
+def test_a_dask_worker_can_be_killed_in_mid_job(model_dir, tagger, texts, tmp_path):
+    distributed = pytest.importorskip("distributed")
+    psutil = pytest.importorskip("psutil")
+    (folder := tmp_path / "in").mkdir()
+    for part in range(4):  # Each is large enough to be a task.
+        lines = texts * (ready._TASK_BYTES // sum(map(len, texts)) + 1)
+        (folder / f"{part}.lines").write_text("\n".join(lines))
+    local = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    local["scheduler_kwargs"] = {"dashboard_address": "127.0.0.1:0"}  # Its health page.
+    with distributed.LocalCluster(n_workers=2, **local) as cluster:
+        flags = ["--runner=DaskRunner", f"--dask_client_address={cluster.scheduler_address}"]
+        flags += ["--input=in/*", "--output=out/part", f"--model={model_dir}"]
+        job = subprocess.Popen([sys.executable, "-m", "gram_cnn.beam", *flags], cwd=tmp_path)
+        victim = psutil.Process(cluster.workers[0].pid)
+        while not any(".partial-" in file.path for file in victim.open_files()):
+            assert job.poll() is None, "the job ended before the worker was seen writing"
+            time.sleep(0.02)
+        victim.kill()
+        assert job.wait(300) == 0
+    assert written(tmp_path / "out") == mentions(tagger.tag(formats.read(folder)))
+    assert not list(tmp_path.glob("out/.*"))
 
 
 def test_reads_files_from_another_file_system(tmp_path):
@@ -112,14 +142,15 @@ def test_reads_files_from_another_file_system(tmp_path):
         assert_that(paths, equal_to([f"bucket://{tmp_path}/cut.xml.gz"]), "errors")
 
 
-def test_tags_strings_with_a_model_from_another_file_system(model_dir, texts):
+def test_tags_strings_with_a_model_from_another_file_system(model_dir, tagger, texts, tmp_path):
     def spans(document):
         return document.text, [(m.start, m.end, m.type) for m in document.entities]
 
-    expected = list(map(spans, gram_cnn.load(model_dir).tag(texts)))
+    expected = list(map(spans, tagger.tag(texts)))
     with beam.Pipeline(FnApiRunner()) as pipeline:
         tagged = pipeline | beam.Create(texts) | Tag(f"bucket://{model_dir}")
-        assert_that(tagged | beam.Map(spans), equal_to(expected))
+        _ = tagged | WriteDocuments(f"{tmp_path}/part")
+    assert sorted(map(spans, formats.read(tmp_path))) == sorted(expected)
 
 
 def test_reads_chosen_columns_and_links_to_a_vocabulary_on_another_file_system(tmp_path):
@@ -147,19 +178,16 @@ def test_says_what_to_install():
 
 
 def test_refuses_what_would_fail_or_be_ignored(model_dir, tmp_path):
-    from gram_cnn.beam import __main__ as command
-    from gram_cnn.beam import pipeline  # noqa: F401  Defines the flags that are saved below.
-
     (tmp_path / "a.txt").write_text("gout")
     (tmp_path / "o-errors.json").write_text("[]")
-    good = ["beam", f"--input={tmp_path}/*.txt", f"--output={tmp_path}/o", f"--model={model_dir}"]
+    good = [f"--input={tmp_path}/*.txt", f"--output={tmp_path}/o", f"--model={model_dir}"]
     for flag, message in [
         (f"--input={tmp_path}/*.xml", "no file matches"),
         (f"--input={tmp_path}/*.json", "is an input"),
         (f"--link={tmp_path}/absent.tsv", "absent.tsv"),
+        (f"--terms={tmp_path}/o-errors.json", "is an input"),
+        ("--organism=mouse", "needs"),
         (f"--model={tmp_path}", "no model at"),
         ("--min_confidance=0.5", "no flag --min_confidance"),
     ]:
-        with pytest.MonkeyPatch.context() as patch, flagsaver.flagsaver():
-            patch.setattr(sys, "argv", [*good, flag])
-            assert message in command.main()
+        assert message in main(*good, flag)
