@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING
 
 from absl import flags
 
-import gram_cnn
 from gram_cnn.process import runtime
 
 if TYPE_CHECKING:
@@ -29,7 +28,9 @@ def names() -> list[str]:
     return MODEL.value or [model_folder.DEFAULT]
 
 
-def load_tagger() -> "Tagger":
-    """Loads the models that the flags name."""
+def load_tagger(*, lazy: bool = False) -> "Tagger":
+    """Loads the models that the flags name. A `lazy` tagger may be forked until its first text."""
     runtime.only_tagging()
-    return gram_cnn.load(*names(), min_confidence=MIN_CONFIDENCE.value)
+    from gram_cnn.tagging.tagger import Tagger
+
+    return Tagger(names(), min_confidence=MIN_CONFIDENCE.value, lazy=lazy)

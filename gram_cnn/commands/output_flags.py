@@ -37,9 +37,10 @@ def _settings() -> str:
     changed = {
         flag.name: flag.value
         for module, defined in flags.FLAGS.flags_by_module_dict().items()
-        if module.startswith("gram_cnn") and module != __name__
         for flag in defined
-        if flag.value != flag.default
+        if module.startswith("gram_cnn")
+        and flag.value != flag.default
+        and flag.name not in ("output", "output_format", "shard", "workers")
     }
     return repr(sorted(changed.items()))
 
@@ -64,7 +65,7 @@ def _progress(job: Job) -> Iterator[None]:
             bar.update()
 
         job.on_document = advance
-        job.on_error = lambda error: bar.write(f"gram-cnn: {error}", file=sys.stderr)
+        job.on_fault = lambda error: bar.write(f"gram-cnn: {error}", file=sys.stderr)
         yield
 
 
@@ -84,15 +85,13 @@ def run(inputs: Sequence[str], **fields: Any) -> int:
         reading=input_flags.keywords(),
         shard=_shard(),
         settings=_settings(),
-        on_error=_say,
+        on_fault=_say,
         **fields,
     )
     with _progress(job):
         job.run(inputs or ["-"])
     for line in job.report.lines():
         _say(line)
-    if job.errors:
-        _say(f"records or files left out for the faults above: {job.errors:,}")
-    for note in job.notes:
-        _say(note)
-    return 1 if job.errors else 0
+    if job.faults:
+        _say(f"faults above, each of which left out a record, a file or a result: {job.faults:,}")
+    return 1 if job.faults else 0

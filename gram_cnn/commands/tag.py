@@ -6,29 +6,52 @@ when the output is a terminal.
 
 import functools
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from absl import flags
 
 from gram_cnn.commands import link_flags, model_flags, output_flags
 from gram_cnn.core.document import Document
+from gram_cnn.jobs import workers
+from gram_cnn.process import runtime
+
+if TYPE_CHECKING:
+    from gram_cnn.linking.linker import Linker
+    from gram_cnn.tagging.tagger import Tagger
+
+WORKERS = flags.DEFINE_integer(
+    "workers",
+    None,
+    "How many processes share a large input. By default one for each core, up to 16, on Linux.",
+    lower_bound=1,
+)
+
+
+def _tag_and_link(
+    tagger: "Tagger", linker: "Linker", documents: Iterable[Document]
+) -> Iterable[Document]:
+    return linker.link(tagger.tag(documents))
+
+
+def load_transform() -> workers.Transform:
+    """Loads what the flags ask for, without yet running TensorFlow."""
+    tagger = model_flags.load_tagger(lazy=True)
+    linker = link_flags.load_linker(tagger.types)
+    return functools.partial(_tag_and_link, tagger, linker) if linker else tagger.tag
 
 
 def main(arguments: list[str]) -> int:
     """Tags the inputs."""
     from gram_cnn.models import model_folder
 
+    # A manifest holds the checksums of its model's other files.
     manifests = [model_folder.locate(name) / model_folder.MANIFEST for name in model_flags.names()]
-    load_tagger = functools.cache(model_flags.load_tagger)
-    load_linker = functools.cache(lambda: link_flags.load_linker(load_tagger().types))
-
-    def transform(documents: Iterator[Document]) -> Iterator[Document]:
-        linker, tagged = load_linker(), load_tagger().tag(documents)
-        return linker.link(tagged) if linker else tagged
-
     watched = output_flags.OUTPUT.value == "-" and sys.stdout.isatty()
     return output_flags.run(
         arguments,
-        transform=transform,
+        load_transform=load_transform,
+        workers=WORKERS.value or (min(runtime.cores(), 16) if workers.CAN_FORK else 1),
         default_format="terminal" if watched else "jsonl",
-        # A manifest holds the checksums of its model's other files.
         depends_on=[*manifests, *link_flags.files()],
     )

@@ -25,6 +25,12 @@ def identity(path: str | os.PathLike[str], dash: int = 0) -> tuple[int, int] | N
     return None
 
 
+def is_new_redirection(path: Path) -> bool:
+    """Whether this is an empty file that the shell has pointed standard output at."""
+    redirected = identity("-", dash=1)
+    return redirected is not None and identity(path) == redirected and not path.stat().st_size
+
+
 def files_read(inputs: Iterable[str | os.PathLike[str]]) -> Iterator[Path]:
     """The files that these files and folders stand for, with their companions."""
     for path in inputs:

@@ -1,7 +1,6 @@
 """Nothing that existed is replaced by less."""
 
 import gzip
-import hashlib
 import json
 import os
 import shutil
@@ -12,10 +11,8 @@ import pytest
 
 from gram_cnn import formats
 from gram_cnn.core.errors import GramCnnError
-from gram_cnn.jobs import ledger
 from gram_cnn.jobs.guard import protect
 from gram_cnn.jobs.runner import Job
-from gram_cnn.linking import standard
 from gram_cnn.models import model_folder
 
 SKIPPED = "files done by an earlier run, skipped"
@@ -62,16 +59,16 @@ def shell(command):
         ("--link=terms.tsv", "terms.tsv"),
         ("--link=standard,Disease=terms.tsv", "./terms.tsv"),
         ("--link_synonyms=corpus", "corpus/a.txt"),
-        ("--link=standard", "data/vocabularies/hgnc_entries.tsv"),
+        ("--link=standard,rice.gene_info", "rice.gene_info"),
+        ("--terms=terms.tsv", "terms.tsv"),
         *(("--model=model", f"model/{name}") for name in [*model_folder.FILES, "metrics.jsonl"]),
     ],
 )
-def test_tag_refuses_to_replace_what_it_reads(cli, tmp_path, monkeypatch, flag, output):
+def test_tag_refuses_to_replace_what_it_reads(cli, tmp_path, flag, output):
     names = ["terms.tsv", "corpus/a.txt", "corpus/a.ann", "model/model.json", "model/weights.h5"]
-    names += [f"data/{row['name']}" for row in standard._table()]
     put(tmp_path, dict.fromkeys([*names, output], b"kept"))
-    monkeypatch.setenv("GRAM_CNN_DATA", str(tmp_path / "data"))
-    refusal = cli("tag", "-", "--model=disease", flag, f"--output={output}", status=1).stderr
+    flags = ["--link=standard", "--model=disease", flag, f"--output={output}"]
+    refusal = cli("tag", "-", *flags, status=1).stderr
     assert "Choose another --output" in refusal
     assert (tmp_path / output).read_bytes() == b"kept"
 
@@ -101,7 +98,7 @@ def test_a_result_that_has_become_a_vocabulary_is_not_replaced(tmp_path):
     put(tmp_path, {"a.txt": b"old"})
     run("a.txt", output="out/")
     put(tmp_path, {"a.txt": b"new"})
-    assert run("a.txt", output="out/", depends_on=[tmp_path / "out"]).errors == 1
+    assert run("a.txt", output="out/", depends_on=[tmp_path / "out"]).faults == 1
     assert texts("out/a.jsonl") == ["old"]
 
 
@@ -154,9 +151,9 @@ def test_an_input_cut_short_leaves_the_earlier_result(tmp_path, name, output):
     before |= {path: path.read_bytes() for path in tmp_path.glob("o.*")}
     put(tmp_path, {name: damaged})
     try:
-        refused = run(name, output=output).errors
-    except GramCnnError:
-        refused = True
+        refused = run(name, output=output).faults
+    except GramCnnError:  # BioCreative's second file holds other sentences.
+        refused = output == "o.eval"
     assert refused
     assert before
     assert before == {path: path.read_bytes() for path in before}
@@ -176,7 +173,7 @@ def test_what_could_be_read_goes_beside_the_earlier_result(cli, tmp_path):
 def test_a_lasting_bad_record_does_not_hold_back_a_fuller_result(tmp_path, output, result):
     for good in (["a"], ["a", "b"]):
         put(tmp_path, {"a.jsonl": records(*good) + b"[]\n"})
-        assert run("a.jsonl", output=output).errors == 1
+        assert run("a.jsonl", output=output).faults == 1
         assert texts(result) == good
 
 
@@ -200,53 +197,81 @@ def test_a_shard_replaces_only_its_own_file(tmp_path):
     assert texts("o.jsonl") == ["a", "b"]
 
 
-def test_runs_side_by_side_do_not_take_one_name(tmp_path):
-    put(tmp_path, {"a/part.txt": b"a", "b/part.txt": b"b"})
+def test_of_two_runs_side_by_side_the_first_to_finish_has_the_name(tmp_path):
+    put(tmp_path, {"a/part.txt": b"a", "b/part.txt": b"b", "a/first.txt": b"first"})
 
     def overtaken(documents):
         run("b", output="out/")
         yield from documents
 
-    run("a", output="out/", transform=overtaken)
-    assert sorted(results(tmp_path / "out").values()) == [["a"], ["b"]]
+    assert run("a", output="out/", load_transform=lambda: overtaken).faults == 1
+    assert results(tmp_path / "out") == {"first.jsonl": ["first"], "part.jsonl": ["b"]}
 
 
-@pytest.mark.parametrize("move", [shutil.move, shutil.copytree])
+def test_a_result_belongs_to_its_input_even_against_an_identical_one(cli, tmp_path):
+    put(tmp_path, {"a/x.txt": b"same", "b/x.txt": b"same"})
+    run("a/x.txt", output="out/")
+    assert run("b/x.txt", output="out/").faults == 1
+    put(tmp_path, {"b/x.txt": b"edited"})
+    said = cli("convert", "b", "--output=out/", "--output_format=jsonl", status=1).stderr
+    assert f"is the result of {tmp_path / 'a' / 'x.txt'}" in said
+    assert results(tmp_path / "out") == {"x.jsonl": ["same"]}
+    assert run("a", output="out/").report[SKIPPED] == 1
+    os.remove("out/x.jsonl")
+    assert not run("b", output="out/").faults
+    assert results(tmp_path / "out") == {"x.jsonl": ["edited"]}
+
+
+def test_of_two_inputs_with_one_stem_the_second_is_refused(tmp_path):
+    put(tmp_path, {"in/a.lines": b"first", "in/a.txt": b"second"})
+    for _ in range(2):
+        assert run("in", output="out/").faults == 1
+        assert results(tmp_path / "out") == {"a.jsonl": ["first"]}
+
+
+@pytest.mark.parametrize("left", [0, 10, -1])
+def test_a_result_that_is_no_longer_whole_is_made_again(tmp_path, left):
+    put(tmp_path, {"a.jsonl": records("a", "b")})
+    run("a.jsonl", output="out/")
+    whole = (result := tmp_path / "out/a.jsonl").read_bytes()
+    result.write_bytes(whole[:left])
+    assert not run("a.jsonl", output="out/").faults
+    assert result.read_bytes() == whole
+
+
 @pytest.mark.parametrize("shards", [1, 2])
-def test_a_moved_folder_has_one_result_for_each_input(tmp_path, move, shards):
-    put(tmp_path / "in", {"a.txt": b"a", "a.lines": b"A", "b.txt": b"b", "sub/b.txt": b"b"})
+def test_a_moved_folder_is_done_again_and_then_owns_its_results(tmp_path, shards):
+    put(tmp_path / "in", {"a.txt": b"a", "b.txt": b"b", "sub/b.txt": b"b"})
     run("in", output="out/")
     before = results(tmp_path / "out")
-    move("in", "moved")
+    shutil.move("in", "moved")
     jobs = [run("moved", output="out/", shard=(i + 1, shards)) for i in range(shards)]
-    assert sum(job.report[SKIPPED] for job in jobs) == len(before) == 4
+    assert not any(job.faults or job.report[SKIPPED] for job in jobs)
     assert results(tmp_path / "out") == before
+    put(tmp_path, {"moved/a.txt": b"edited"})
+    assert run("moved", output="out/").report[SKIPPED] == 2
+    assert texts("out/a.jsonl") == ["edited"]
 
 
-def test_a_folder_that_was_moved_and_edited_has_fresh_results(tmp_path):
-    put(tmp_path / "in", {"a.txt": b"a", "sub/b.txt": b"b"})
-    run("in", output="out/")
-    os.rename("in", "moved")
-    put(tmp_path / "moved", {"sub/b.txt": b"edited", "c.txt": b"c"})
-    run("moved", output="out/")
-    expected = {"a.jsonl": ["a"], "sub/b.jsonl": ["edited"], "c.jsonl": ["c"]}
-    assert results(tmp_path / "out") == expected
+def test_inputs_and_results_can_move_together(tmp_path):
+    put(tmp_path, {"old/in/a.txt": b"a"})
+    run("old/in", output="old/out/")
+    os.rename("old", "new")
+    assert run("new/in", output="new/out/").report[SKIPPED] == 1
 
 
 def test_the_next_batch_is_not_taken_for_a_move(tmp_path):
     put(tmp_path, {"monday/part.txt": b"a", "tuesday/part.txt": b"b"})
     run("monday", output="out/")
     shutil.rmtree("monday")
-    assert run("tuesday", output="out/").report["results named apart from those of other inputs"]
-    assert sorted(results(tmp_path / "out").values()) == [["a"], ["b"]]
+    assert run("tuesday", output="out/").faults == 1
+    assert results(tmp_path / "out") == {"part.jsonl": ["a"]}
 
 
-def test_a_ledger_of_the_first_release_is_understood(tmp_path):
-    origin = hashlib.sha256(ascii(os.path.join("..", "a.txt")).encode()).hexdigest()[:16]
-    line = json.dumps(["a.jsonl", origin, "0123"]).encode()
-    put(tmp_path, {"a.txt": b"new", "out/a.jsonl": records("old"), f"out/{ledger.NAME}": line})
-    run("a.txt", output="out/")
-    assert results(tmp_path / "out") == {"a.jsonl": ["new"]}
+def test_other_text_on_standard_input_does_not_replace_the_last(cli):
+    for text, status in [("a", 0), ("a", 0), ("b", 1)]:
+        cli("convert", "--output=out/", "--output_format=jsonl", stdin=text, status=status)
+    assert texts("out/stdin.jsonl") == ["a"]
 
 
 def test_an_edited_vocabulary_gives_fresh_results(cli, tmp_path):
@@ -258,4 +283,4 @@ def test_an_edited_vocabulary_gives_fresh_results(cli, tmp_path):
         cli(*command)
         (document,) = formats.read("out/a.jsonl")
         assert [mention.concept_id for mention in document.entities] == [concept]
-    assert SKIPPED in cli(*command).stderr
+    assert SKIPPED in cli(*command, "--workers=3").stderr

@@ -19,14 +19,16 @@ PUBTATOR = "7|t|Gout.\n7|a|Aspirin helps.\n7\t6\t13\tAspirin\tChemical\tD1\n7\tC
 def inputs(tmp_path):
     folder = tmp_path / "in"
     (folder / "sub").mkdir(parents=True)
-    for name in ("a.txt", "a.lines", "b.txt", "sub/a.txt", "README.md", ".hidden"):
+    for name in ("a.txt", "aa.lines", "b.txt", "sub/a.txt", "README.md", ".hidden"):
         (folder / name).write_text(name)
     (folder / "ab.jsonl").write_text("")
     return folder
 
 
-def run(*inputs, output, **fields):
-    job = Job(output=f"{output}/", output_format="jsonl", **fields)
+def run(*inputs, output, transform=iter, **fields):
+    job = Job(
+        output=f"{output}/", output_format="jsonl", load_transform=lambda: transform, **fields
+    )
     job.run(inputs)
     return job
 
@@ -89,11 +91,14 @@ def test_one_transform_that_reads_ahead_spans_the_files(inputs, tmp_path):
         return (dataclasses.replace(d, text=d.text.upper()) for d in batches[-1])
 
     run(inputs, output=tmp_path / "out", transform=transform)
-    found = results(tmp_path / "out")
     assert [len(batch) for batch in batches] == [4]
-    assert (found.pop("b.jsonl"), found.pop("sub/a.jsonl")) == (["B.TXT"], ["SUB/A.TXT"])
-    assert found.pop("ab.jsonl") == []
-    assert sorted(found.values()) == [["A.LINES"], ["A.TXT"]]
+    assert results(tmp_path / "out") == {
+        "a.jsonl": ["A.TXT"],
+        "aa.jsonl": ["AA.LINES"],
+        "ab.jsonl": [],
+        "b.jsonl": ["B.TXT"],
+        "sub/a.jsonl": ["SUB/A.TXT"],
+    }
 
 
 def test_a_rerun_redoes_only_what_changed(inputs):
@@ -123,7 +128,7 @@ def test_a_faulty_file_is_never_done(inputs, tmp_path):
     (inputs / "cut.jsonl.gz").write_bytes(gzip.compress(many.encode())[:-20])
     for skipped in (0, 5):
         job = run(inputs, output=tmp_path / "out")
-        assert (job.errors, job.report["files done by an earlier run, skipped"]) == (2, skipped)
+        assert (job.faults, job.report["files done by an earlier run, skipped"]) == (3, skipped)
         assert results(tmp_path / "out")["bad.jsonl"] == ["good"]
         assert not (tmp_path / "out/cut.jsonl").exists()
 
@@ -136,7 +141,7 @@ def test_an_interrupted_run_resumes(inputs, tmp_path):
     with pytest.raises(KeyboardInterrupt):
         run(inputs, output=tmp_path / "out", transform=interrupted)
     assert "b.jsonl" not in results(tmp_path / "out")
-    resumed = run(inputs, output=tmp_path / "out", transform=iter)
+    resumed = run(inputs, output=tmp_path / "out")
     assert resumed.report["files done by an earlier run, skipped"] == 3
     assert len(results(tmp_path / "out")) == 5
 
@@ -144,10 +149,10 @@ def test_an_interrupted_run_resumes(inputs, tmp_path):
 def test_results_replace_neither_a_namesakes_result_nor_a_strangers_file(inputs, tmp_path):
     out = tmp_path / "out"
     run(inputs / "a.txt", output=out)
-    run(inputs / "sub/a.txt", output=out)
+    assert run(inputs / "sub/a.txt", output=out).faults == 1
     (out / "b.jsonl").write_text('{"text": "mine"}')
-    assert run(inputs / "b.txt", output=out).errors == 1
-    assert sorted(results(out).values()) == [["a.txt"], ["mine"], ["sub/a.txt"]]
+    assert run(inputs / "b.txt", output=out).faults == 1
+    assert sorted(results(out).values()) == [["a.txt"], ["mine"]]
 
 
 def test_shards_together_do_the_whole_job(inputs, tmp_path):
