@@ -1,161 +1,96 @@
-"""Writes the review page. Its script, review.js, draws whatever the reader chooses."""
+"""Writes the review page: a frame, and the data from which its script, review.js, draws it."""
 
-import itertools
-from collections.abc import Iterator, Mapping, Sequence
+import operator
+from collections.abc import Iterator, Sequence
 from typing import Any, TextIO
 
 import orjson
 
+from gram_cnn.core import references
 from gram_cnn.display import layout, markup
 from gram_cnn.display.layout import counted
 from gram_cnn.display.markup import escape
-from gram_cnn.summary.selection import Selection, select
-from gram_cnn.summary.store import Concept, Sentence, Store
+from gram_cnn.summary import sentences
+from gram_cnn.summary.repeats import Papers
+from gram_cnn.summary.store import Store
 
 _FIRST_TYPES = ("Disease", "Chemical", "Gene", "Variant", "Species", "CellLine")
+_CITATION = operator.attrgetter("id", "title", "journal", "year", "url")
+_NONE_MEET = "No two concepts share a sentence."
+_ALL_FILTERED = "Every pair is left out, for the reasons at the end of this page."
+
+# The page holds all of each up to the first number, which leaves room for 5,000 abstracts.
+# Beyond that it holds about the second number.
+LIMITS = {"concepts": (50_000, 5_000), "pairs": (200_000, 20_000), "sentences": (70_000, 20_000)}
+OF_EVERY_TYPE = 100  # Concepts, so that a rare type is not crowded out.
 
 
-def write(store: Store, stream: TextIO, sources: str, notes: Sequence[str]) -> None:
+def write(stream: TextIO, store: Store, papers: Papers, sources: str, notes: Sequence[str]) -> None:
     """Writes the page.
 
     Args:
         sources: The names of the files that were read.
         notes: What was left out before counting, or was counted by a rule.
     """
-    chosen, palette, totals = select(store), layout.Palette(), store.totals
-    title = f"Concepts in {counted(totals.documents, 'document')}"
+    room = {}
+    for name, (most, part) in LIMITS.items():
+        room[name] = store.count(name) if store.count(name) <= most else part
+    store.run("page.sql", batch=None, of_every_type=OF_EVERY_TYPE, **room)
+
+    title = f"Concepts in {counted(store.count('documents'), 'document')}"
+    years = next(store.rows("SELECT min(year), max(year) FROM documents WHERE year > 0"))
+    period = "–".join(str(year) for year in dict.fromkeys(years) if year)
+    counts = " of ".join(counted(store.count(f"{noun}s"), noun) for noun in ("mention", "concept"))
+    body = markup.asset("gram_cnn.summary", "review.html").format(
+        title=title,
+        about=escape(" · ".join(filter(None, [sources, period, counts]))),
+        tables=_plain_table(store, "concepts") + _plain_table(store, "pairs"),
+        omissions="".join(f"<li>{escape(note)}</li>\n" for note in (*_omissions(store), *notes)),
+        # No text can then end the element. The script replaces control characters as it draws.
+        data=orjson.dumps(_data(store, papers)).decode().replace("<", "\\u003c"),
+    )
     styles, script = (markup.asset("gram_cnn.summary", f"review.{end}") for end in ("css", "js"))
-    years = "–".join(dict.fromkeys(filter(None, store.years())))
-    sizes = counted(totals.mentions, "mention"), counted(store.size("concepts"), "concept")
-    about = " · ".join(filter(None, [sources, years, " of ".join(sizes)]))
-    stream.write(
-        f"{markup.page_start(title, layout_class='review', styles=styles, script=script)}"
-        f'<main><header><div><h1>{title}</h1><p class="quiet">{escape(about)} · '
-        '<a href="#omissions">What is left out</a></p></div>\n<input id="search" type="search" '
-        'aria-label="Find a concept" placeholder="Find a name or an id" hidden></header>\n'
-    )
-    stream.writelines(_bars(store.types(), chosen.concepts, palette))
-    stream.writelines(_pairs(chosen, palette))
-    stream.write('<section id="omissions"><h2>What this page leaves out</h2>\n<ul>\n')
-    stream.writelines(f"<li>{escape(note)}</li>\n" for note in (*_omissions(store, chosen), *notes))
-    data = orjson.dumps(_data(store, chosen, palette), option=orjson.OPT_NON_STR_KEYS).decode()
-    data = layout.visible(data).replace("<", "\\u003c")
-    stream.write(
-        '</ul></section></main>\n<aside aria-label="Sentences">'
-        "<noscript>Showing sentences needs JavaScript.</noscript></aside>\n"
-        f'<script id="data" type="application/json">{data}</script>\n{markup.PAGE_END}'
-    )
+    start = markup.page_start(title, layout_class="review", styles=styles, script=script)
+    stream.writelines([start, body, markup.PAGE_END])
 
 
-def _by_type(concepts: Mapping[int, Concept]) -> dict[str, list[tuple[int, Concept]]]:
-    groups: dict[str, list[tuple[int, Concept]]] = {name: [] for name in _FIRST_TYPES}
-    for rank, concept in concepts.items():
-        groups.setdefault(concept.type, []).append((rank, concept))
-    return {name: members for name, members in groups.items() if members}
-
-
-def _bars(
-    sizes: Mapping[str, int], concepts: Mapping[int, Concept], palette: layout.Palette
-) -> Iterator[str]:
-    yield (
-        '<h2>Top concepts <span class="quiet">by the documents that name them</span></h2>\n'
-        '<p id="no-match" role="status"></p><div class="types">\n'
-    )
-    for type, members in _by_type(concepts).items():
-        yield (
-            f'<section style="--colour:{palette.colour(type)}"><h3>{markup.chip(type, palette)} '
-            f'<span class="quiet">{counted(sizes[type], "concept")}</span></h3>\n<ol>\n'
-        )
-        for rank, concept in members:
-            share, name = concept.documents / members[0][1].documents, escape(concept.name)
-            yield (
-                f'<li data-concepts="{rank}"><a href="#c{rank}" style="--share:{share:.1%}" '
-                f'title="{name} {escape(concept.concept_id)}">'
-                f'<span class="name{"" if concept.concept_id else " unlinked"}">'
-                f"{name}</span> <span>{concept.documents:,}</span></a></li>\n"
-            )
-        yield "</ol></section>\n"
-    yield "</div>\n"
-
-
-def _pairs(chosen: Selection, palette: layout.Palette) -> Iterator[str]:
-    def named(concept: Concept) -> str:
-        colour, unlinked = palette.colour(concept.type), "" if concept.concept_id else " unlinked"
-        return (
-            f'<span class="dot{unlinked}" style="--colour:{colour}">{escape(concept.name)}</span>'
-        )
-
-    if not chosen.listed:
-        yield "<h2>Strongest pairs</h2>\n<p>No two concepts share a sentence.</p>\n"
-        return
-    rows, kinds = [], set()
-    for link in chosen.listed:
-        both = chosen.concepts[link.first], chosen.concepts[link.second]
-        kind = escape(" and ".join(layout.type_name(concept.type) for concept in both))
-        kinds.add(kind)
-        rows.append(
-            f'<tr data-concepts="{link.first} {link.second}" data-kind="{kind}"><td>'
-            f'<a href="#c{link.first}-{link.second}" title="{kind}">'
-            f"{' + '.join(map(named, both))}</a></td>"
-            f"<td>{link.documents:,}</td><td>{link.npmi:.2f}</td></tr>\n"
-        )
-    options = "".join(f'<option value="{kind}">{kind}</option>' for kind in sorted(kinds))
-    yield (
-        '<section class="pairs"><header><h2>Strongest pairs <span class="quiet">that share a '
-        'sentence</span></h2>\n<select id="kind" aria-label="Types of the pairs" hidden>'
-        f'<option value="">Any two types</option>{options}</select></header>\n<table><thead><tr>'
-        "<th>Pair</th><th>Documents</th><th>Association</th></tr></thead>\n<tbody>\n"
-    )
-    yield from rows
-    yield (
-        '</tbody></table></section>\n<p class="quiet">Association (NPMI) is 0 for concepts that '
-        "meet by chance, and 1 for those that never occur apart. Pairs are ranked by it and by "
-        "their documents. Sharing a sentence need not mean that two things are related. Names in "
-        "<i>italics</i> have no id.</p>\n"
-    )
-
-
-def _omissions(store: Store, chosen: Selection) -> Iterator[str]:
-    yield "Sentences with no mention, and whatever the tagger missed."
-    parts = {
-        "concepts": (chosen.concepts, "The rest are rarer. A .csv output lists them all."),
-        "pairs": (chosen.pairs, "The rest are weaker and rarer. A .csv of pairs lists them all."),
-        "sentences": (chosen.sentences, "Each concept and pair has some from its first documents."),
-    }
-    for name, (held, rest) in parts.items():
-        size = store.size(name)
-        if len(held) < size:
-            yield f"It holds {len(held):,} of the {size:,} {name}. {rest}"
-    if all(len(held) == store.size(name) for name, (held, _) in parts.items()):
-        yield "No other sentence, and no concept or pair that was counted."
-    else:
-        yield "Every count is over all the documents."
-    if len(chosen.listed) < len(chosen.pairs):
-        yield "The list of pairs has the strongest of each two types. Choose a concept for more."
-
-
-def _data(store: Store, chosen: Selection, palette: layout.Palette) -> dict[str, Any]:
-    sentences = list(map(store.sentence, chosen.sentences))
+def _data(store: Store, papers: Papers) -> dict[str, Any]:
+    sizes = dict(store.rows("SELECT type, count(*) FROM concepts GROUP BY ALL ORDER BY min(rank)"))
+    types = [type for type in dict.fromkeys([*_FIRST_TYPES, *sizes]) if type in sizes]
+    palette = layout.Palette()
+    numbers: dict[int, int] = {}  # Of the documents, in the page's list of them.
+    quoted = []
+    for document, sentence, start, stop, is_list, marks in store.rows("FROM data_sentences"):
+        number = numbers.setdefault(document, len(numbers))
+        text, shift = sentences.excerpt(store, sentence, start, stop)
+        quoted.append((number, text, shift, orjson.Fragment(marks), int(is_list)))
+    concepts = store.rows("FROM data_concepts")
     return {
-        "types": [(layout.type_name(t), palette.colour(t)) for t in _by_type(chosen.concepts)],
-        "concepts": {
-            rank: c._asdict() | {"type": layout.type_name(c.type)}
-            for rank, c in chosen.concepts.items()
-        },
-        "pairs": [(*link[:-1], round(link.npmi, 2)) for link in chosen.pairs],
-        "documents": {
-            number: [layout.one_line(field) for field in store.citation(number)]
-            for number in dict.fromkeys(sentence.document for sentence in sentences)
-        },
-        "sentences": [(s.document, *_pieces(s, chosen.ranks)) for s in sentences],
+        "types": [(t, layout.type_name(t), palette.colour(t), sizes[t]) for t in types],
+        "concepts": [(*row, references.concept_url(row[3])) for row in concepts],
+        "pairs": list(store.rows("FROM data_pairs")),
+        "pairTypes": list(store.rows("FROM data_pair_types")),
+        "whyNoPairs": _ALL_FILTERED if store.count("meetings") else _NONE_MEET,
+        "pairsLeftOut": list(store.rows("FROM data_pairs_left_out")),
+        "documents": [_CITATION(papers[document]) for document in numbers],
+        "sentences": quoted,
     }
 
 
-def _pieces(sentence: Sentence, ranks: Mapping[int, int]) -> Iterator[Any]:
-    """Cuts a sentence into plain texts, and lists of a text and the concepts that it names."""
-    marks = [(start, end, ranks[key]) for start, end, key in sentence.marks if key in ranks]
-    cuts = sorted({0, len(sentence.text), *(edge for mark in marks for edge in mark[:2])})
-    for left, right in itertools.pairwise(cuts):
-        text = layout.one_line(sentence.text[left:right])
-        named = [rank for start, end, rank in marks if start <= left < end]
-        yield (text, *named) if named else text
+def _plain_table(store: Store, name: str) -> str:
+    """The top concepts or pairs, for a browser that runs no script."""
+    rows = [(escape(label), f"{count:,}") for label, count in store.rows(f"FROM top_{name}")]
+    return markup.table([(name.capitalize(), "Documents"), *rows])
+
+
+def _omissions(store: Store) -> Iterator[str]:
+    yield "Sentences with no mention, and whatever the tagger missed."
+    cut = [name for name in LIMITS if store.count(f"page_{name}") < store.count(name)]
+    for name in cut:
+        rule = "some for each concept and pair" if name == "sentences" else "the commonest"
+        held, size = store.count(f"page_{name}"), store.count(name)
+        yield f"It holds {held:,} of the {size:,} {name}: {rule}."
+    if cut:
+        yield "Every count is over all the documents. The tables list every concept and pair."
+    else:
+        yield "No other sentence, and no concept or pair that was counted."

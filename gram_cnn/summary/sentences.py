@@ -1,55 +1,45 @@
-"""Groups a document's mentions by sentence."""
+"""Finds the sentence of each mention, and its text."""
 
-import bisect
-import dataclasses
-import operator
-from collections.abc import Iterable
+import numpy as np
 
-from gram_cnn.core.document import Document, Mention
+from gram_cnn.core.document import Document
+from gram_cnn.summary.store import Store
 from gram_cnn.text.splitting import sentence_starts
 
-# Text with no full stops, such as a table, is cut where its mentions lie further apart than this.
+# Text with no full stops, such as a table, is cut into parts this long, from its first mention.
 _LONGEST = 1000
+_CONTEXT = 500  # The characters that are shown before and after such a part.
 
 
-@dataclasses.dataclass(slots=True)
-class Group:
-    """The mentions of one sentence, in order.
+def edges_of(document: Document) -> set[int]:
+    """Where the sentences of a document begin, and where the last one ends."""
+    marked = [sentence.start for sentence in document.marked_sentences]
+    passages = [passage.start for passage in document.passages]
+    return {0, len(document.text), *passages, *(marked or sentence_starts(document.text))}
 
-    Attributes:
-        reach: Where the last of them ends.
+
+def locate(edges: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> dict[str, np.ndarray]:
+    """Gives each mention its sentence: the bounds, and an offset that stands for it.
+
+    Args:
+        edges: Those of all sentences.
+        starts, ends: Those of the mentions. They are returned too, counted from that offset.
     """
-
-    start: int
-    end: int
-    reach: int
-    mentions: list[Mention]
-
-    def excerpt(self, text: str) -> tuple[str, int]:
-        """The sentence, less any long stretch with no mention, and the offset of its start."""
-        start = max(self.start, self.mentions[0].start - _LONGEST // 2)
-        end = min(self.end, self.reach + _LONGEST // 2)
-        before, after = "…" * (start > self.start), "…" * (end < self.end)
-        return f"{before}{text[start:end]}{after}", start - len(before)
+    in_order = np.sort(starts)
+    begun = np.searchsorted(in_order, edges, "left")
+    ended = np.searchsorted(np.sort(ends), edges, "right")
+    edges = np.sort(edges[begun <= ended])  # An edge within a mention is a false one.
+    after = np.searchsorted(edges, starts, "right").clip(1, len(edges) - 1)
+    first_mention = in_order[np.searchsorted(in_order, edges[after - 1])]
+    offset = first_mention + (starts - first_mention) // _LONGEST * _LONGEST
+    bounds = {"sentence_start": edges[after - 1], "sentence_stop": edges[after]}
+    return {"sentence": offset, "start": starts - offset, "stop": ends - offset, **bounds}
 
 
-def by_sentence(document: Document, mentions: Iterable[Mention]) -> tuple[list[Group], int]:
-    """Returns the sentences that have mentions, and the number of all sentences."""
-    text = document.text
-    starts = [sentence.start for sentence in document.marked_sentences] or sentence_starts(text)
-    edges = sorted({0, len(text), *starts, *[passage.start for passage in document.passages]})
-    groups: list[Group] = []
-    total = len(edges) - 1
-    last = Group(0, 0, 0, [])
-    for mention in sorted(mentions, key=operator.attrgetter("start")):
-        inside = mention.start < last.end
-        if not inside or mention.start - last.mentions[0].start > _LONGEST:
-            total += inside
-            start = edges[bisect.bisect_right(edges, mention.start) - 1]
-            groups.append(last := Group(start, start, start, []))
-        last.mentions.append(mention)
-        if mention.end > last.reach:
-            last.reach = mention.end
-            if mention.end > last.end:  # Also when a mention holds a false end of a sentence.
-                last.end = edges[bisect.bisect_left(edges, mention.end, hi=len(edges) - 1)]
-    return groups, max(total, len(groups))
+def excerpt(store: Store, sentence: int, start: int, stop: int) -> tuple[str, int]:
+    """The text to show of what `locate` found, and where in it the sentence's offset lies."""
+    left, right = max(start, sentence - _CONTEXT), min(stop, sentence + _LONGEST + _CONTEXT)
+    before = "…" if left > start else ""
+    after = "…" if right < stop else ""
+    text = store.text(left, right).rstrip().removesuffix(";")  # Some exports end sections in ".;".
+    return before + text + after, len(before) + sentence - left
