@@ -23,6 +23,7 @@ from gram_cnn.core import concept_ids
 from gram_cnn.linking.expansion import long_forms
 from gram_cnn.linking.genes import GeneLinker, weights
 from gram_cnn.linking.genes.candidates import candidates, is_family
+from gram_cnn.linking.genes.choice import Chooser
 from gram_cnn.linking.genes.linker import wording_of
 from gram_cnn.linking.genes.organisms import Setting, find_organism
 from gram_cnn.linking.genes.table import USED, GeneTable
@@ -66,6 +67,7 @@ def fold_linkers() -> list[GeneLinker]:
     for fold, linker in enumerate(linkers):
         uses = whole.usage_rows(genes_only(d for d in corpora if fold_of(d) != fold))
         linker.table = GeneTable([_WithoutUses(whole.lookups[0]), Lookup.of(uses)])
+        linker.choose = Chooser(linker.table).choose
     return linkers
 
 
@@ -73,8 +75,7 @@ def _gene_examples(linker: GeneLinker, truth: Document, context: Context) -> Ite
     """Yields the candidates for each name in its annotated organism. The last option is none."""
     for text, given in sorted({(m.text, m.concept_id or "") for m in genes.genes_in(truth)}):
         if organism := find_organism(genes.taxon_of(given, linker.table) or ""):
-            _, wording = linker.without_organism(wording_of(text, context))
-            found = candidates(linker.table, *wording, organism)
+            found = candidates(linker.table, *wording_of(text, context), organism)
             if found and not is_family(found):
                 right = [gene.id in concept_ids.split(given) for gene in found]
                 yield Example([*found.values(), {}], [*right, not any(right)], 1)
@@ -85,17 +86,17 @@ def _organism_examples(
 ) -> Iterator[Example]:
     """Yields the organisms for each gene mention. A taxon of None is any that has no table."""
     setting = Setting(context.document)
-    evidence = linker.evidence(setting)
     mentions = genes.genes_in(context.document)
     uses = collections.Counter(mention.text for mention in mentions)
+    wordings = {name: wording_of(name, context) for name, _ in map(setting.stated, mentions)}
+    evidence = linker.evidence_in_words(setting)
+    for organism, features in evidence.items():
+        features |= linker.evidence_in_names(wordings.values(), organism)
     for mention, taxon in zip(mentions, taxa, strict=True):
-        stated, wording = linker.without_organism(wording_of(mention.text, context))
-        choices = [linker.choice(wording, organism) for organism in evidence]
-        right = [
-            each.taxon == taxon or not (taxon or each.taxon in linker.taxa) for each in evidence
-        ]
-        is_gene = not any(c.link and c.link.id.startswith(("MESH:D", "FPLX")) for c in choices)
-        if any(right) and is_gene and not (stated or setting.beside(mention)):
+        name, stated = setting.stated(mention)
+        choices = [linker.choose(wordings[name], organism) for organism in evidence]
+        right = [o.taxon == taxon if taxon else not linker.table.has(o.taxon) for o in evidence]
+        if any(right) and not stated and not any(choice.is_family for choice in choices):
             near = setting.in_sentence(mention)
             options = [
                 {**features, **choice.fit, "in sentence": organism in near}
@@ -161,8 +162,6 @@ def main(_: list[str]) -> None:
     fitted = weights.weights()
     fitted.clear()
     fitted |= _fit([example for each in abstracts for example in _gene_examples(*each)])
-    for linker in linkers:
-        linker.choice.cache_clear()
 
     examples = []
     for linker, truth, context in abstracts:

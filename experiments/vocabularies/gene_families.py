@@ -2,13 +2,14 @@
 
 import collections
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from experiments.vocabularies import gene_sources, sources
 from experiments.vocabularies.gene_sources import HUMAN, Entry, Genes
 from experiments.vocabularies.sources import Heading
 from gram_cnn import Document
 from gram_cnn.files import delimited
+from gram_cnn.linking.expansion import long_forms
 from gram_cnn.linking.genes.table import FAMILY, keys
 from gram_cnn.linking.link import NO_CONCEPT
 from gram_cnn.linking.names import plain
@@ -24,18 +25,23 @@ _PROTEIN_TREES = (
 )
 # Cut from a larger protein: amyloid beta, oligopeptides, opioid and glucagon-like peptides.
 _PEPTIDE_TREES = ("D12.644.024", "D12.644.456", "D12.644.400.575", "D06.472.317.680.500")
+_COMPLEXES = "D05.500"
 _PRODUCT_WORDS = re.compile(r"^Proto-Oncogene Proteins? |[ ,]+(?:Protein|Antigen)s?$")
 
 
-def add(genes: Genes, corpora: list[Document], everyday: dict[str, list[str]]) -> None:
+def add(
+    genes: Genes, corpora: list[Document], labelled: list[Document], everyday: dict[str, list[str]]
+) -> None:
     """Adds the families to `genes`.
 
     Args:
+        corpora, labelled: Documents that annotators labelled, and that a model did.
         everyday: Further names, under a human gene's symbol, a MeSH heading, or `-` for nothing.
     """
     symbols = gene_sources.by_symbol(genes)
     famplex = _read_famplex(genes)
-    families = _read_mesh(genes, famplex)
+    _add_long_forms(famplex, [*corpora, *labelled])
+    families = _read_mesh(genes, famplex, _uses(genes, [*corpora, *labelled]), everyday)
     families += famplex.values()
     nothing = Entry(NO_CONCEPT, FAMILY, "")
     by_name = {name: family for family in families for name in family.names["curated"]}
@@ -43,7 +49,9 @@ def add(genes: Genes, corpora: list[Document], everyday: dict[str, list[str]]) -
     # A name belongs to one family, or to none if it is, or once was, the symbol of a gene.
     taken = {_key(name) for names in everyday.values() for name in names}
     former_symbols = {name for taxon, name in symbols if taxon == HUMAN}
-    nothing.add("curated", *_annotated_families(corpora))
+    nothing.add(
+        "curated", *(name for name in _annotated_families(corpora) if not name[-1].isdigit())
+    )
     for family in [*families, nothing]:
         names = [n for n in family.names["curated"] if n not in former_symbols]
         family.names["curated"] = [name for name in names if _key(name) not in taken]
@@ -74,10 +82,36 @@ def _read_famplex(genes: Genes) -> dict[str, Entry]:
         if namespace == "FPLX":
             label = code.replace("_", " ")
             family = families.setdefault(code, Entry(f"FPLX:{code}", FAMILY, label))
-            family.add("curated", name, label.removesuffix(" family"))
+            family.add("curated", name, label)
         elif namespace in ("UP", "HGNC") and code in by_other_id and "CHEBI" not in others:
             by_other_id[code].add("curated", name)
     return families
+
+
+def _add_long_forms(famplex: dict[str, Entry], documents: list[Document]) -> None:
+    """Adds what several documents say that a family's short name stands for."""
+    family_of = {family.symbol.upper(): family for family in famplex.values()}
+    counts = collections.Counter(
+        (short.upper(), long.lower())
+        for document in documents
+        if any(mention.text.upper() in family_of for mention in document.entities)
+        for short, long in long_forms(document).items()
+    )
+    for (short, long), count in counts.items():
+        if count > 1 and short in family_of:
+            family_of[short].add("curated", long)
+
+
+def _uses(genes: Genes, documents: list[Document]) -> dict[str, collections.Counter[str]]:
+    """Counts the documents that give each key a human gene or its orthologue, or call it a family."""
+    uses: dict[str, collections.Counter[str]] = collections.defaultdict(collections.Counter)
+    for document in documents:
+        for text, type_name, given in {(m.text, m.type, m.concept_id) for m in document.entities}:
+            gene = genes.get(given or "") if type_name == "Gene" else None
+            if gene or type_name == "FamilyName":
+                for key in _loose_keys([text]):
+                    uses[key][gene.orthologues.get(HUMAN, gene.id) if gene else FAMILY] += 1
+    return uses
 
 
 def _owners(genes: Genes, *kinds: str) -> dict[str, set[str]]:
@@ -90,10 +124,16 @@ def _owners(genes: Genes, *kinds: str) -> dict[str, set[str]]:
     return owners
 
 
-def _read_mesh(genes: Genes, famplex: dict[str, Entry]) -> list[Entry]:
+def _read_mesh(
+    genes: Genes,
+    famplex: dict[str, Entry],
+    uses: dict[str, collections.Counter[str]],
+    kept: Container[str],
+) -> list[Entry]:
     """Gives each protein's heading to its gene or to its family in FamPlex. Returns the others.
 
     A family goes by MeSH's id if MeSH has its name, and FamPlex's entry is then taken out.
+    The headings in `kept` never go to a gene.
     """
     official = _owners(genes, "symbol", "name")
     unofficial = _owners(genes, "alias", "previous", "curated", "designation", "mesh")
@@ -111,11 +151,12 @@ def _read_mesh(genes: Genes, famplex: dict[str, Entry]) -> list[Entry]:
         bare = _loose_keys([*names, *(_PRODUCT_WORDS.sub("", name) for name in names)])
         codes = [famplex_of[key] for key in sorted(bare) if famplex_of.get(key) in famplex]
         is_leaf = parents.isdisjoint(heading.trees)
-        owner = _sole_owner(bare, official)
-        if owner is None and is_leaf and not codes:
-            owner = _sole_owner(bare, unofficial)
+        owner = _sole_owner(_loose_keys([heading.name]), official) or _sole_owner(bare, official)
+        if owner is None and is_leaf and not codes and not heading.under(_COMPLEXES):
+            owner = _usual_gene(bare, unofficial, uses) or _sole_owner(bare, unofficial)
         is_named_as_family = _loose_keys([heading.name]) <= famplex_of.keys()
-        if owner and not is_named_as_family and not heading.under(*_PEPTIDE_TREES):
+        is_group = is_named_as_family or heading.name in kept or heading.under(*_PEPTIDE_TREES)
+        if owner and not is_group:
             genes[owner].add("mesh", *names)
         elif family := _family(heading, names, codes, famplex):
             families.append(family)
@@ -127,6 +168,21 @@ def _sole_owner(name_keys: set[str], owners: dict[str, set[str]]) -> str | None:
     votes = collections.Counter(gene for key in name_keys for gene in owners.get(key, ()))
     (first, most), (_, next_most) = [*votes.most_common(2), (None, 0), (None, 0)][:2]
     return first if most > 2 * next_most else None
+
+
+def _usual_gene(
+    name_keys: set[str], owners: dict[str, set[str]], uses: dict[str, collections.Counter[str]]
+) -> str | None:
+    """Returns the gene that nearly all documents mean by these names, unless they are generic."""
+    counts: collections.Counter[str] = collections.Counter()
+    for key in sorted(name_keys):
+        counts.update(uses.get(key, {}))
+    for gene, count in counts.most_common(1):
+        is_listed = any(gene in owners[key] for key in name_keys)
+        is_numbered = all(re.search(r"\d", key) for key in name_keys)
+        if gene and count >= max(2, 0.8 * counts.total()) and (is_listed or is_numbered):
+            return gene
+    return None
 
 
 def _family(

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from experiments.vocabularies import sources
 from gram_cnn.files import plain_text
 from gram_cnn.linking.genes import gene_info
+from gram_cnn.linking.genes.table import FAMILY
 
 HUMAN, MOUSE, RAT, ZEBRAFISH = "9606", "10090", "10116", "7955"
 FLY, YEAST, WORM, ARABIDOPSIS, FISSION_YEAST = "7227", "4932", "6239", "3702", "4896"
@@ -62,10 +63,11 @@ class Entry:
     orthologues: dict[str, str] = dataclasses.field(default_factory=dict)
 
     def add(self, source: str, *names: str) -> None:
-        """Adds names, each also without its words in brackets."""
+        """Adds names, and those of a gene also without their words in brackets."""
         for name in names:
             if name and (source == "symbol" or not _UNUSED_NAME.search(name)):
-                self.names[source] += dict.fromkeys([name, _ASIDE.sub("", name)])
+                bare = name if self.taxon == FAMILY else _ASIDE.sub("", name)
+                self.names[source] += dict.fromkeys([name, bare])
 
 
 Genes = dict[str, Entry]
@@ -98,6 +100,9 @@ def read() -> Genes:
     _add_mirbase(genes)
     _add_rgd(genes)
     _pair_namesakes(genes)
+    for entry in genes.values():  # Papers leave out which copy of a microRNA's gene they mean.
+        if first_copy := re.fullmatch(r"(?i)(mir\w+?)(?:-1|a|a-1)", entry.symbol):
+            entry.add("curated", first_copy[1])
     _add_mesh_products(genes)
     return genes
 
@@ -121,6 +126,10 @@ def _add_ncbi(genes: Genes) -> None:
     for name, taxon in _GENE_INFO.items():
         for record in gene_info.records(sources.path(f"genes/{name}.gene_info.gz")):
             kind, symbol = record["type_of_gene"], record["symbol"]
+            official = record["symbol_from_nomenclature_authority"]
+            if official not in ("-", symbol):  # NCBI calls the mitochondrial MT-CO2 COX2.
+                record["synonyms"] += f"|{symbol}"
+                record["symbol"] = symbol = official
             is_gene = kind in ("protein-coding", "ncRNA") or (
                 record["geneid"] in studied and kind not in ("unknown", "biological-region")
             )
@@ -217,9 +226,10 @@ def _add_mesh_products(genes: Genes) -> None:
     """
     known = by_symbol(genes)
     for heading in sources.headings():
-        if not (product := _PRODUCT.fullmatch(heading.name)) or " protein" not in heading.name:
+        product = _PRODUCT.fullmatch(heading.name)
+        if not product or not re.search(" protein,| microRNA,", heading.name):
             continue
-        taxon, symbol = _IN_MESH[product[2]], product[1]
+        taxon, symbol = _IN_MESH[product[2]], product[1].replace("MIRN", "MIR")
         names = [part[1] for name in heading.synonyms if (part := _PRODUCT.fullmatch(name))]
         has_few_names = taxon in (WORM, ARABIDOPSIS, FISSION_YEAST)
         tried = [symbol, *names] if has_few_names else [symbol]

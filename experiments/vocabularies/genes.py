@@ -57,7 +57,7 @@ def _other_meanings(documents: list[Document]) -> set[str]:
         seen.update(set(_CAPITALS.findall(document.text)))
         genes = [m for m in document.entities if m.type in ("Gene", "FamilyName")]
         as_gene.update({word for m in genes for word in _CAPITALS.findall(m.text)})
-    return {word for word, count in seen.items() if count >= 3 and as_gene[word] < count / 4}
+    return {word for word, count in seen.items() if count >= 3 and as_gene[word] < count / 3}
 
 
 def _name_rows(entry: Entry, gene: Gene) -> dict[str, list[Row]]:
@@ -103,13 +103,14 @@ def without_corpora() -> Lookup:
     labelled = _labelled()
     genes = gene_sources.read()
     _, *everyday = (cells for _, cells in delimited.read(_EVERYDAY_NAMES, separator="\t"))
-    gene_families.add(genes, corpora, {concept: names.split("|") for concept, names in everyday})
+    names = {concept: listed.split("|") for concept, listed in everyday}
+    gene_families.add(genes, corpora, labelled, names)
     rows = list(_rows(genes, _other_meanings([*corpora, *labelled])))
     taxa = sorted({entry.taxon for entry in genes.values()} - {FAMILY})
     annotated = {document.id for document in corpora}
     unseen = genes_only(document for document in labelled if document.id not in annotated)
     rows += GeneTable([Lookup.of(rows)]).usage_rows(unseen, LABELLED)
-    return Lookup.of([*rows, (linker.TAXA_KEY, *taxa)])
+    return Lookup.of([*rows, *(("@" + taxon, "") for taxon in taxa)])
 
 
 def main(_: list[str]) -> None:

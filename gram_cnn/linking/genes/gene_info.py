@@ -30,10 +30,10 @@ Record = dict[str, str]
 
 
 class GeneInfo(NamedTuple):
-    """An organism, the taxon ids of its strains, and the table rows of its genes."""
+    """An organism, the taxon id of its strain, and the table rows of its genes."""
 
     organism: Organism
-    strains: set[str]
+    strain: str
     rows: list[Row]
 
 
@@ -84,14 +84,14 @@ def read_gene_info(path: Path) -> GeneInfo:
     species = next(filter(None, map(taxa.find, [strain, species_name, *counts])), None)
     organism = find_organism(species.id) if species else None
     organism = organism or Organism(strain, f"taxon {strain}", "other")
-    rows = []
+    rows: list[Row] = [("@" + organism.taxon, "")]
     for record in genes:
         if record["tax_id"] == strain and record["symbol"] != "NEWENTRY":
             gene = Gene(record["geneid"], organism.taxon, record["symbol"])
             rows.append(gene_row(gene))
             for source, name in names_of(record):
                 rows += name_rows(gene, source, [name])
-    return GeneInfo(organism, {strain, organism.taxon}, rows)
+    return GeneInfo(organism, strain, rows)
 
 
 def _is_header(line: str) -> bool:

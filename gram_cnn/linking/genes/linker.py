@@ -1,61 +1,28 @@
 """Chooses an organism for each gene mention, and then a gene of that organism."""
 
+import collections
 import functools
 import math
-import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from gram_cnn.core.document import Document, Mention
 from gram_cnn.core.errors import UsageError, option
 from gram_cnn.linking import lookup
 from gram_cnn.linking.concept import kind_of
-from gram_cnn.linking.genes.candidates import candidates, is_family
+from gram_cnn.linking.genes.choice import Choice, Chooser, Wording, label_of
 from gram_cnn.linking.genes.gene_info import read_gene_info
-from gram_cnn.linking.genes.organisms import (
-    HUMAN,
-    MOUSE,
-    Organism,
-    Setting,
-    find_organism,
-    leading_organism,
-)
+from gram_cnn.linking.genes.organisms import HUMAN, Organism, Setting, find_organism
 from gram_cnn.linking.genes.other_meanings import names_of_other_things
-from gram_cnn.linking.genes.table import FAMILY, USED, Gene, GeneTable
+from gram_cnn.linking.genes.table import GeneTable
 from gram_cnn.linking.genes.weights import Features, log_odds
-from gram_cnn.linking.link import NO_CONCEPT, Context, Link
+from gram_cnn.linking.link import Context, Link
 from gram_cnn.linking.lookup import Lookup
 from gram_cnn.linking.names import plain
-from gram_cnn.linking.readings import coordinated
 
 TABLE = lookup.BUNDLED / "genes.zip"
-TAXA_KEY = "#taxa"  # The row that lists the organisms that have genes in the table.
-_LONGEST_NAME = 200  # Characters.
-_LIKELY = 0.5
-_RIGHT_FAMILY = 0.9  # The corpora give families no ids of their own, so this is not fitted.
-_HUMAN_PREFIX = re.compile(r"r?hu?-?[A-Z][A-Za-z]")
-
-
-class Wording(NamedTuple):
-    """A mention in plain letters, as written and with its short forms spelled out."""
-
-    written: str
-    spelled_out: str
-
-
-class Choice(NamedTuple):
-    """The best link for a wording in one organism.
-
-    Attributes:
-        fit: What the wording says for this organism.
-        is_alias: Whether it is only a gene's alias, which no corpus has used.
-    """
-
-    link: Link | None
-    fit: Features
-    is_alias: bool = False
+_OUT_OF_REACH = 5  # Log odds. An organism this far behind is not worth looking names up for.
 
 
 class GeneLinker:
@@ -77,46 +44,46 @@ class GeneLinker:
         bundled: bool = True,
     ) -> None:
         files = [read_gene_info(path) for path in gene_info]
-        self._added = [file.organism for file in files]
-        self.taxa = {added.taxon for added in self._added}
+        self._added = {file.strain: file.organism for file in files}
         lookups = [Lookup.of(file.rows) for file in files]
         if bundled:
             lookups.append(Lookup.open(TABLE))
-            self.taxa.update(*lookups[-1].get(TAXA_KEY))
+        lookups.append(Lookup.of(GeneTable(lookups).usage_rows(annotated)))
         self.table = GeneTable(lookups)
-        if annotated:
-            self.table = GeneTable([*lookups, Lookup.of(self.table.usage_rows(annotated))])
-        self._organism = None
-        if organism is not None:
-            by_strain = {strain: file.organism for file in files for strain in file.strains}
-            self._organism = self._required_organism(str(organism).strip(), by_strain)
-        self.choice = functools.lru_cache(maxsize=1 << 15)(self._choose_gene)
+        self.choose = Chooser(self.table).choose
+        self._organism = None if organism is None else self._required(organism.strip())
 
     def link(self, mentions: Sequence[Mention], context: Context) -> list[Link | None]:
         """Returns the best link for each of a document's gene mentions."""
         setting = Setting(context.document)
-        priors = {each: log_odds(f) for each, f in self.evidence(setting).items()}
-        wordings = {text: wording_of(text, context) for text in {m.text for m in mentions}}
+        stated = [setting.stated(mention) for mention in mentions]
+        wordings = {name: wording_of(name, context) for name, _ in set(stated)}
+        priors = self._priors(setting, wordings.values())
 
         @functools.cache
-        def choose(text: str, beside: Organism | None, near: frozenset[Organism]) -> Choice:
-            return self._choose(wordings[text], priors, beside, near)
+        def choose(name: str, organism: Organism | None, near: frozenset[Organism]) -> Choice:
+            if organism:
+                return self.choose(wordings[name], organism)
+            return self._choose_organism(wordings[name], priors, near)
 
-        choices = [choose(m.text, setting.beside(m), setting.in_sentence(m)) for m in mentions]
-        pairs = list(zip(mentions, choices, strict=True))
+        links: list[Link | None] = []
+        aliases = set()
+        for mention, (name, organism) in zip(mentions, stated, strict=True):
+            near = setting.in_sentence(mention)
+            choice = choose(name, organism, near)
+            if choice.is_unknown and (stem := _stem(name, wordings)):
+                choice = choose(stem, organism, near).as_guess()
+            if choice.is_alias:
+                aliases.add(mention.text)
+            links.append(choice.link if choice.link and _suits(mention, choice.link) else None)
         # A short form that the document defines means what its long form does.
-        doubtful = [m for m, choice in pairs if choice.link and m.text not in context.long_forms]
-        aliases = {mention.text for mention, choice in pairs if choice.is_alias}
-        others = names_of_other_things(context.document.text, doubtful, aliases)
-        return [
-            choice.link if mention.text not in others and _suits(mention, choice.link) else None
-            for mention, choice in pairs
-        ]
+        undefined = [mention for mention in mentions if mention.text not in context.long_forms]
+        others = names_of_other_things(context.document.text, undefined, aliases)
+        return [None if m.text in others else link for m, link in zip(mentions, links, strict=True)]
 
     def is_family(self, name: str) -> bool:
         """Says whether a name is that of a family, a complex or a peptide."""
-        link = self.choice(Wording(plain(name), plain(name)), HUMAN).link
-        return link is not None and link.id.startswith(("MESH", "FPLX"))
+        return self.choose(Wording(plain(name), plain(name)), HUMAN).is_family
 
     def aliases(self, canonical_id: str) -> list[str]:
         """Returns a gene's NCBI id and that of HGNC, MGI or RGD."""
@@ -126,140 +93,73 @@ class GeneLinker:
     def name_of(self, canonical_id: str) -> str | None:
         """Returns the name that links to this gene carry."""
         gene = self.table.gene(canonical_id)
-        return gene and self._name(gene)
+        return gene and label_of(gene)
 
-    def evidence(self, setting: Setting) -> dict[Organism, Features]:
-        """Describes the organisms whose genes a document may mean."""
+    def evidence_in_words(self, setting: Setting) -> dict[Organism, Features]:
+        """Describes what a document's words say for each organism whose genes it may mean."""
+        return setting.evidence(self._added.values())
+
+    def evidence_in_names(self, wordings: Iterable[Wording], organism: Organism) -> Features:
+        """Describes how well a document's gene names suit an organism."""
+        choices = [self.choose(wording, organism) for wording in wordings]
+        means: Features = collections.defaultdict(float)
+        for choice in choices:
+            for name, value in choice.fit.items():
+                means[f"mean {name}"] += value / (len(choices) + 1)
+        return means
+
+    def _priors(self, setting: Setting, wordings: Iterable[Wording]) -> dict[Organism, float]:
+        """Returns the log odds of the organisms that the whole document leaves in question."""
         if self._organism:
-            return {self._organism: {}}
-        found = setting.evidence()
-        for organism in self._added:
-            found.setdefault(organism, {})
-        for organism, features in found.items():
-            # The user who adds an organism's file has papers that take it for granted.
-            if organism == HUMAN or organism in self._added:
-                features["is human"] = 1
-            elif organism == MOUSE:
-                features["is mouse"] = 1
-            else:
-                features[
-                    f"is {organism.group}{'' if organism.taxon in self.taxa else ' stranger'}"
-                ] = 1
-        return found
+            return {self._organism: 0}
+        by_words = {each: log_odds(f) for each, f in self.evidence_in_words(setting).items()}
+        return {
+            organism: prior + log_odds(self.evidence_in_names(wordings, organism))
+            for organism, prior in by_words.items()
+            if prior > max(by_words.values()) - _OUT_OF_REACH
+        }
 
-    def _choose(
-        self,
-        wording: Wording,
-        priors: dict[Organism, float],
-        beside: Organism | None,
-        near: frozenset[Organism],
+    def _choose_organism(
+        self, wording: Wording, priors: dict[Organism, float], near: frozenset[Organism]
     ) -> Choice:
-        """Chooses the organism. The link's score is that of the gene times that of the organism."""
-        own, wording = self.without_organism(wording)
-        if stated := own or beside:
-            return self.choice(wording, stated)
         odds = {}
         for organism, prior in priors.items():
-            fit = self.choice(wording, organism).fit
-            odds[organism] = math.exp(prior + log_odds({**fit, "in sentence": organism in near}))
+            features = {**self.choose(wording, organism).fit, "in sentence": organism in near}
+            odds[organism] = math.exp(prior + log_odds(features))
         best = max(odds, key=odds.__getitem__)
-        choice = self.choice(wording, best)
-        if choice.link is None or not choice.link.id.startswith(("NCBIGene", "RGD")):
-            return choice
-        score = round(choice.link.score * odds[best] / sum(odds.values()), 3)
-        return choice._replace(link=choice.link._replace(score=score))
+        choice = self.choose(wording, best)
+        return choice if choice.is_family else choice.times(odds[best] / sum(odds.values()))
 
-    def without_organism(self, wording: Wording) -> tuple[Organism | None, Wording]:
-        """Returns the organism that a name itself states, as `rat Bdnf` and `hTERT` do."""
-        written, spelled_out = wording
-        if organism := leading_organism(spelled_out):
-            whole = self.choice(Wording(spelled_out, spelled_out), HUMAN).link
-            if whole and whole.exact:  # As `murine double minute 2` is.
-                return None, wording
-            rest = spelled_out.partition(" ")[2]
-            return organism, Wording(rest if written == spelled_out else written, rest)
-        return HUMAN if _HUMAN_PREFIX.match(written) else None, wording
-
-    def _choose_gene(self, wording: Wording, organism: Organism) -> Choice:
-        if max(map(len, wording)) > _LONGEST_NAME:
-            return Choice(None, {})
-        found = candidates(self.table, *wording, organism)
-        if not found or is_family(found):
-            if joined := self._link_parts(wording.spelled_out, organism):
-                return Choice(joined, {})
-        if is_family(found):
-            [(family, features)] = found.items()
-            if family.id == NO_CONCEPT:
-                return Choice(None, {})
-            return Choice(self._link(family, _RIGHT_FAMILY, "step whole" in features, True), {})
-        if organism.taxon not in self.taxa:
-            # The genes in a paper on a parasite or a herb are often a mammal's.
-            in_human = self.choice(wording, HUMAN).fit if HUMAN.taxon in self.taxa else {}
-            fame = in_human.get("papers of gene", 0)
-            return Choice(None, {f"human gene in {organism.group} stranger": fame})
-        if not found:
-            return Choice(None, {"no gene": 1})
-        odds = {gene: math.exp(log_odds(features)) for gene, features in found.items()}
-        gene = max(odds, key=odds.__getitem__)
-        features = found[gene]
-        score = odds[gene] / (1 + sum(odds.values()))
-        is_defined = any(name.startswith("short form") for name in features)
-        link = self._link(gene, score, "step whole" in features and not is_defined, len(found) == 1)
-        fit: Features = {
-            "chance of gene": score,
-            "papers of gene": score * features["papers"],
-            "own name of gene": "own name" in features,
-            "spelled as symbol": wording.written == gene.symbol and not gene.symbol.isupper(),
-        }
-        del fit["papers of gene" if organism != HUMAN else "spelled as symbol"]
-        return Choice(link, fit, "symbol" not in features and USED not in features)
-
-    def _link_parts(self, name: str, organism: Organism) -> Link | None:
-        """Links a coordination such as ERK1/2, if each of its parts is likely a gene."""
-        for parts in coordinated(name):
-            links = [self.choice(Wording(part, part), organism).link for part in parts]
-            likely = {link.id: link for link in links if link and link.likely}
-            if len(likely) == len(parts):
-                ids = "|".join(sorted(likely))
-                names = "|".join(likely[each].name for each in sorted(likely))
-                return Link(ids, names, min(link.score for link in likely.values()))
-        return None
-
-    def _link(self, gene: Gene, score: float, exact: bool, alone: bool) -> Link:
-        concept_id = gene.id
-        if ":" not in concept_id:
-            concept_id = ("NCBIGene:" if gene.id.isdigit() else "MESH:") + gene.id
-        score = min(round(score, 3), 0.999)
-        return Link(concept_id, self._name(gene), score, score >= _LIKELY, exact, exact and alone)
-
-    def _name(self, gene: Gene) -> str:
-        """Names a gene so that the mouse's App and the rat's differ."""
-        if gene.taxon in (FAMILY, HUMAN.taxon):
-            return gene.symbol
-        organism = find_organism(gene.taxon)
-        return f"{gene.symbol} ({organism.name if organism else f'taxon {gene.taxon}'})"
-
-    def _required_organism(self, name: str, by_strain: dict[str, Organism]) -> Organism:
-        organism = by_strain.get(name) or find_organism(name)
+    def _required(self, name: str) -> Organism:
+        organism = self._added.get(name) or find_organism(name)
         if organism is None:
             raise UsageError(
                 f"{option('organism', name)} is no organism that is known here. Give a common name "
                 "such as mouse, a scientific name such as Danio rerio, or an NCBI taxon id."
             )
-        if organism.taxon not in self.taxa:
+        if not self.table.has(organism.taxon):
             advice = f"To link them, add NCBI's gene_info file for it to {option('link')}."
             print(f"The genes of {organism.name} will get no ids. {advice}", file=sys.stderr)
         return organism
 
 
-def wording_of(text: str, context: Context) -> Wording:
+def wording_of(name: str, context: Context) -> Wording:
     """Returns what is looked up for a mention."""
-    return Wording(plain(text), plain(context.spelled_out(text)))
+    return Wording(plain(name), plain(context.spelled_out(name)))
 
 
-def _suits(mention: Mention, link: Link | None) -> bool:
+def _stem(name: str, others: dict[str, Wording]) -> str | None:
+    """Returns the other mention that an allele or construct is named after: ybx1 for ybx1sa42."""
+    if " " not in name:
+        for end in range(min(len(name), 16), 3, -1):
+            goes_on = name[end - 1].isdigit() and name[end : end + 1].isdigit()
+            for stem in (name[:end], name[1:end]):
+                if len(stem) > 3 and stem != name and stem in others and not goes_on:
+                    return stem
+    return None
+
+
+def _suits(mention: Mention, link: Link) -> bool:
     """A hormone may be tagged as a chemical, but a chemical's short form is no gene's symbol."""
     is_word = len(mention.text) > 5 and mention.text[1:].islower()
-    return link is not None and (
-        kind_of(mention.type) == "gene" or is_word or link.id[:4] == "MESH"
-    )
+    return kind_of(mention.type) == "gene" or is_word or link.id.startswith("MESH")

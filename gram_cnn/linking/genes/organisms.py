@@ -6,6 +6,7 @@ import functools
 import math
 import re
 import string
+from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ from gram_cnn.linking.genes.weights import Features
 
 
 class Organism(NamedTuple):
-    """A species. Its group is `vertebrate`, `virus` or `other`."""
+    """A species. Its group is `vertebrate`, `bacterium`, `virus` or `other`."""
 
     taxon: str
     name: str
@@ -35,8 +36,8 @@ class Cue(NamedTuple):
 HUMAN = Organism("9606", "human", "vertebrate")
 MOUSE = Organism("10090", "mouse", "vertebrate")
 _GROUPS = dict.fromkeys(["Mammals", "Primates", "Rodents", "Vertebrates"], "vertebrate")
-_GROUPS |= dict.fromkeys(["Viruses", "Phages"], "virus")
-_NAMING = ("name", "people", "cells")  # The other evidence only hints at a kind of study.
+_GROUPS |= dict.fromkeys(["Viruses", "Phages"], "virus") | {"Bacteria": "bacterium"}
+_NAMING = ("name", "vague", "people", "cells")  # The other evidence only hints at a kind of study.
 _TITLE, _OPENING, _ABSTRACT = 150, 1500, 2000  # Characters.
 
 _ALPHANUMERIC = (string.ascii_letters + string.digits).encode()
@@ -51,6 +52,7 @@ _HOST_BEFORE = re.compile(
     r"(?:expressed|expression|produced|purified|transformed|raised) (?:in|into|from) (?:\w+\.? )?$"
 )
 _HOSTS = ("562", "4932", "4922", "8355", "9986", "9925", "7108")  # 4922 is Pichia, and 7108 Sf9.
+_HUMAN_PREFIX = re.compile(r"r?hu?-?[A-Z][A-Za-z]")
 _BEFORE_ITS_GENE = re.compile(r" (?:(?:gene|protein|enzyme|(?:homo|ortho)log(?:ue)?)s?,? \(?)?")
 
 
@@ -86,15 +88,6 @@ def _meanings() -> dict[bytes, list[tuple[bytes, Organism, str]]]:
             phrase = b" " + phrase.replace(b"_", b" ") + b" "
             meanings[phrase.split()[-1]].append((phrase, organism, evidence))
     return dict(meanings)
-
-
-def leading_organism(name: str) -> Organism | None:
-    """Returns the organism whose name is a gene name's first word, as in `yeast Ace2`."""
-    first_word = name.lower().encode("ascii", "replace").partition(b" ")[0]
-    for phrase, organism, evidence in _meanings().get(first_word, ()):
-        if phrase.strip() == first_word and evidence in ("name", "vague"):
-            return organism
-    return None
 
 
 def _words_in(text: str) -> list[Cue]:
@@ -143,7 +136,7 @@ class Setting:
         self._title_end = document.passages[0].end if len(document.passages) > 1 else _TITLE
         self._cues = [c for c in _cues_in(document) if not _is_reagent(text, c)]
         self._names = [cue for cue in self._cues if cue.evidence in ("name", "vague")]
-        self._name_ends = [cue.end for cue in self._names]
+        self._name_starts = [cue.start for cue in self._names]
         self._in_sentence = collections.defaultdict(set)
         self._sentence_ends = []
         if any(cue.organism != HUMAN for cue in self._names):
@@ -152,40 +145,47 @@ class Setting:
                 if cue.evidence in _NAMING:
                     self._in_sentence[self._sentence_of(cue.start)].add(cue.organism)
 
-    def beside(self, mention: Mention) -> Organism | None:
-        """Returns the organism that is named right before a gene, as in `the yeast gene ACE2`."""
-        place = bisect.bisect_right(self._name_ends, mention.start)
-        if place and _BEFORE_ITS_GENE.fullmatch(
-            self._text, self._name_ends[place - 1], mention.start
-        ):
-            return self._names[place - 1].organism
-        return None
+    def stated(self, mention: Mention) -> tuple[str, Organism | None]:
+        """Returns a gene's bare name, and the organism in `rat Bdnf`, `yeast gene ACE2`, `hTERT`."""
+        if place := bisect.bisect_right(self._name_starts, mention.start):
+            cue = self._names[place - 1]
+            if cue.start == mention.start and cue.end + 1 < mention.end:
+                return mention.text[cue.end + 1 - mention.start :], cue.organism
+            if _BEFORE_ITS_GENE.fullmatch(self._text, cue.end, mention.start):
+                return mention.text, cue.organism
+        return mention.text, HUMAN if _HUMAN_PREFIX.match(mention.text) else None
 
     def in_sentence(self, mention: Mention) -> frozenset[Organism]:
         """Returns the organisms that a mention's sentence names."""
         return frozenset(self._in_sentence.get(self._sentence_of(mention.start), ()))
 
-    def evidence(self) -> dict[Organism, Features]:
-        """Describes each organism that is named, and the two that papers take for granted.
+    def evidence(self, added: Collection[Organism]) -> dict[Organism, Features]:
+        """Describes each organism that is named, and those that papers take for granted.
 
         The features are shares and rates, so that they mean the same in a document of any length.
+
+        Args:
+            added: The organisms whose files the user gave. They are as expected as the human.
         """
+        found: dict[Organism, Features] = {MOUSE: {"is mouse": 1}}
+        found |= {organism: {"is expected": 1} for organism in (HUMAN, *added)}
         length = max(1.0, len(self._text) / _ABSTRACT)
-        naming = [cue for cue in self._cues if cue.evidence in (*_NAMING, "vague")]
-        opening = [cue for cue in naming if cue.start < _OPENING]
-        found: dict[Organism, Features] = {HUMAN: {}, MOUSE: {}}
-        counts = collections.Counter((cue.organism, cue.evidence) for cue in self._cues)
+        cues = [cue for cue in self._cues if cue.organism.group != "virus"]  # Mostly, its host's.
+        counts = collections.Counter((cue.organism, cue.evidence) for cue in cues)
         for (organism, evidence), count in counts.items():
-            found.setdefault(organism, {})[f"rate of {evidence}"] = math.log1p(count / length)
+            features = found.setdefault(organism, {f"is {organism.group}": 1})
+            features[f"rate of {evidence}"] = math.log1p(count / length)
+        naming = [cue for cue in cues if cue.evidence in _NAMING]
+        for part, end in (("opening", _OPENING), ("title", self._title_end)):
+            named = collections.Counter(cue.organism for cue in naming if cue.start < end)
+            for organism, count in named.items():
+                found[organism][f"share of {part}"] = count / named.total()
         for organism, count in collections.Counter(cue.organism for cue in naming).items():
-            share = count / len(naming)
+            share = count / (len(naming) + length)  # A few words in a long text say little.
             found[organism] |= {"named": min(1, count / length), "share": share}
-            found[organism]["share in a long text"] = share * min(math.log(length), 3)
-        for cue in opening:
-            features = found[cue.organism]
-            features["share of opening"] = features.get("share of opening", 0) + 1 / len(opening)
-            if cue.start < self._title_end:
-                features["in title"] = 1
+            found[organism]["share in a long text"] = share * min(math.log(length), 4)
+        for organism in (HUMAN, *added):
+            found[organism]["few are named"] = length / (len(naming) + length)
         return found
 
     def _sentence_of(self, offset: int) -> int:

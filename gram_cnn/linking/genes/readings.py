@@ -6,7 +6,7 @@ from collections.abc import Iterator
 # Each step works on the result of those before it.
 _TRIMMINGS = {
     "words": re.compile(
-        r"(?i)^(?:(?:recombinant|wild.type|mutant|soluble|serum|total|the|mammalian|pro|anti"
+        r"(?i)^(?:(?:human|mouse|murine|rat|recombinant|wild.type|mutant|soluble|serum|total|the|mammalian|pro|anti"
         r"|phospho(?:rylated)?|cleaved|activated|(?:proto.)?oncogene|hsa|mmu|rno|dre|ath)[ -])+"
         r"|(?:[ -](?:genes?|proteins?|[mc][rd]nas?|transcripts?|promoter|locus|alleles?|antigen"
         r"|s[ih]rnas?|rnai|(?:proto.)?oncogenes?|wt|ko|null|[35]p))+$"
@@ -22,16 +22,17 @@ _TRIMMINGS = {
     ),
     "allele": re.compile(
         r"^Delta(?=[a-z]{3}\d)|(?<=\w{3})-?Delta\w*$|(?<=[a-z]{3}\d)-\d+\w?$|(?<=[a-z]{3}\d\d)-\d+$"
-        r"|(?<=\w{3})[ -]?(?:[A-Z]\d{2,4}[A-Z]|DN|WT|c?KO|RNAi)$|(?<=\d)[a-z]{1,2}\d{2,}$"
+        r"|(?<=\w{3})[ -]?(?:[A-Z]\d{2,4}[A-Z]|DN|WT|c?KO|KD|RNAi)$|^[Pp](?=[a-z]{3}-\d)"
     ),
     "isoform": re.compile(
-        r"(?<=\d)[ -]?(?:alpha|beta|gamma|[A-Za-z]|\.\d)$|(?<=[A-Z\d])[vV]\d+$"
+        r"(?<=\d)[ -]?(?:alpha|beta|gamma|[A-KM-QS-Za-z]|\.\d)$|(?<=[A-Z\d])[vV]\d+$"
         r"| (?:(?:receptor )?(?:tyrosine |protein )?kinase|subunit|enzyme|isoform|channel|complex)$"
         r"|^(?:transcription factor|protein|kinase|chemokine|tumou?r suppressor) "
     ),
     "plural": re.compile(r"(?<=[A-Z]{2})s$|(?<=[a-z]{2}in)s$|(?<=ase)s$| family$"),
 }
 _RECEPTOR = re.compile(r"(?<=[A-Z\da])(?:[ -]receptor(?: type| subunit)?(?= |-|$)|-?R(?=I+$))")
+_MICRO_RNA = re.compile(r"(?i)^mi(?:cro)?-?RNA(?=[ -]?\d)")
 # Amyloid beta is written in too many ways to list, with the residues that it spans.
 _AMYLOID = re.compile(
     r"(?i)(?:(?:soluble|oligomeric|fibrillar) |[ofs])?"
@@ -46,6 +47,7 @@ def readings(name: str) -> Iterator[tuple[str, str]]:
     >>> list(readings("hBRCA1 gene"))
     [('whole', 'hBRCA1 gene'), ('words', 'hBRCA1'), ('prefix', 'BRCA1')]
     """
+    name = _MICRO_RNA.sub("miR", name)
     yield "whole", "amyloid beta" if _AMYLOID.fullmatch(name) else name
     for step, pattern in _TRIMMINGS.items():
         shorter = pattern.sub("", name)

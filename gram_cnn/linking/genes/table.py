@@ -1,6 +1,7 @@
 """Genes and their names, as the rows of a `Lookup`.
 
 A name's row holds its key, then a `Name`. A gene's row holds `#` and its id, then a `Gene`.
+Each organism has a row of `@` and its taxon id.
 """
 
 import collections
@@ -17,6 +18,8 @@ from gram_cnn.linking.names import keys_of, plain
 
 FAMILY = ""  # The taxon of a family, complex or peptide, which all organisms share.
 USED, LABELLED = "used", "labelled"  # The sources of names that annotators, or a model, gave.
+_HUMAN = "9606"
+_LENDERS = (_HUMAN, "10090", "10116")  # Papers on other animals use the names of their genes.
 _GREEK = re.compile("alpha|beta|gamma|delta|epsilon|zeta", re.IGNORECASE)
 
 
@@ -81,20 +84,23 @@ def gene_row(gene: Gene) -> Row:
 class GeneTable:
     """Reads several tables as one. The first that has a gene describes it."""
 
-    def __init__(self, lookups: Sequence[Lookup]) -> None:
-        self.lookups = lookups
+    def __init__(self, lookups: Iterable[Lookup]) -> None:
+        self.lookups = list(lookups)
         self.names = functools.lru_cache(maxsize=1 << 12)(self._read_names)
         self.gene = functools.lru_cache(maxsize=1 << 14)(self._read_gene)
 
-    def orthologue(self, gene: Gene, taxon: str) -> Gene | None:
-        """Returns a gene's counterpart in an organism."""
-        if gene.taxon == taxon:
-            return gene
-        listed = dict(pair.split("=") for pair in gene.orthologues.split())
-        if taxon in listed:
-            return self.gene(listed[taxon])
-        human = self.gene(listed["9606"]) if "9606" in listed else None
-        return human and self.orthologue(human, taxon)
+    def has(self, taxon: str) -> bool:
+        """Says whether it has the genes of an organism."""
+        return any(lookup.get("@" + taxon) for lookup in self.lookups)
+
+    def gene_in(self, taxon: str, name: Name) -> Gene | None:
+        """Returns the gene that has a name, or else that gene's orthologue in this organism."""
+        if name.taxon in (taxon, FAMILY):
+            return self.gene(name.gene)
+        gene = self.gene(name.gene) if name.taxon in _LENDERS else None
+        if gene and gene.taxon != _HUMAN:
+            gene = self._orthologue(gene, _HUMAN)
+        return gene if gene is None or taxon == _HUMAN else self._orthologue(gene, taxon)
 
     def usage_rows(self, documents: Iterable[Document], source: str = USED) -> Iterator[Row]:
         """Yields rows that count the documents in which a name was annotated as a gene."""
@@ -109,6 +115,10 @@ class GeneTable:
         for (key, gene_id), count in sorted(counts.items()):
             if gene := self.gene(gene_id):
                 yield key, gene.taxon, gene.id, source, str(count)
+
+    def _orthologue(self, gene: Gene, taxon: str) -> Gene | None:
+        listed = dict(pair.split("=") for pair in gene.orthologues.split())
+        return self.gene(listed[taxon]) if taxon in listed else None
 
     def _read_names(self, key: str) -> list[Name]:
         return [Name(*row) for lookup in self.lookups for row in lookup.get(key)]
