@@ -1,20 +1,15 @@
-"""Measures linking: on gold mentions, from raw text, and its cost in time and memory.
+"""Measures linking on BioRED and on the NCBI disease corpus, for gold mentions and raw text.
 
-python -m experiments.linking [--model=M] [--parts=gold,medic,text,speed] [TEXT_FILE...]
-
-The speed is measured on the files of texts, a document a line, or else on the corpora.
+python -m experiments.linking [--model=M] [--parts=gold,medic,text]
 """
 
 import dataclasses
-import statistics
-import time
 from collections.abc import Iterator, Sequence
 
 from absl import flags
 
 import gram_cnn
 from experiments import corpora, download, running
-from experiments.benchmarks import measuring
 from gram_cnn import formats, linking, scoring
 from gram_cnn.core import concept_ids
 from gram_cnn.core.document import Document, Mention
@@ -23,12 +18,10 @@ from gram_cnn.scoring.calibration import expected_calibration_error
 from gram_cnn.scoring.concepts import score_concepts, without_concepts
 from gram_cnn.text.types import only_types
 
-_PARTS = flags.DEFINE_list("parts", ["gold", "medic", "text", "speed"], "What to measure.")
+_PARTS = flags.DEFINE_list("parts", ["gold", "medic", "text"], "What to measure.")
 _MODEL = flags.DEFINE_list("model", ["biomedical"], "The models that find mentions in raw text.")
-_WORDS = flags.DEFINE_integer("words", 8_000_000, "The most words to measure the speed on.")
-_RUNS = flags.DEFINE_integer("runs", 3, "How often to run each command, for the median.")
 
-_TYPES = ("Disease", "Chemical", "Gene", "Species", "CellLine", "Variant")
+_TYPES = ("Disease", "Chemical", "Gene", "Species", "CellLine")
 
 
 def _read(corpus: str, name: str) -> list[Document]:
@@ -42,7 +35,7 @@ def _group(gold: Mention, linker: Linker) -> str | None:
         return None
     if gold.type == "Gene":
         human = all(any(alias.startswith("HGNC:") for alias in ids) for ids in known)
-        return "Human gene" if human else "Mouse or rat gene"
+        return "Human gene" if human else "Other gene"
     in_omim = gold.type == "Disease" and any(map(str.isdigit, concept_ids.split(gold.concept_id)))
     return None if in_omim else gold.type
 
@@ -80,56 +73,24 @@ def _with_medic() -> Iterator[Sequence[object]]:
 
 
 def _identified(document: Document) -> Document:
-    """Keeps the mentions that have a concept. Of variants, only an rs number is one."""
-    mentions = [
-        mention
-        for mention in document.entities
-        if concept_ids.split(mention.concept_id)
-        and (mention.type != "Variant" or str(mention.concept_id).startswith("rs"))
-    ]
+    """Keeps the mentions that have a concept."""
+    mentions = [mention for mention in document.entities if concept_ids.split(mention.concept_id)]
     return dataclasses.replace(document, entities=mentions)
 
 
-def _from_text(linker: Linker, biored: list[Document]) -> Iterator[Sequence[object]]:
+def _from_text(linker: Linker, gold: list[Document]) -> Iterator[Sequence[object]]:
     tagger = gram_cnn.load(*_MODEL.value)
-    nlm_gene = _read("nlm-gene", "NLMgene_Test.PubTator")
-    for corpus, gold, types in [("BioRED", biored, _TYPES), ("NLM-Gene", nlm_gene, ("Gene",))]:
-        linked = list(map(_identified, linker.link(tagger.tag(gold))))
-        for name in (name for name in types if name in tagger.types):
-            truth = only_types(map(_identified, gold), [name])
-            scores = scoring.score(truth, only_types(linked, [name]))
-            both = score_concepts(scores, linker.aliases).end_to_end
-            shares = (both.precision, both.recall, both.f1)
-            yield [corpus, name, *(f"{100 * share:.1f}" for share in shares)]
+    linked = list(map(_identified, linker.link(tagger.tag(gold))))
+    for name in (name for name in _TYPES if name in tagger.types):
+        truth = only_types(map(_identified, gold), [name])
+        scores = scoring.score(truth, only_types(linked, [name]))
+        both = score_concepts(scores, linker.aliases).end_to_end
+        yield [name, *(f"{100 * share:.1f}" for share in (both.precision, both.recall, both.f1))]
 
 
-def _speed(paths: list[str]) -> Iterator[Sequence[object]]:
-    path, words = measuring.write_words("linking.txt", measuring.abstracts(paths), _WORDS.value)
-    alone = measuring.tag_command(path, f"--model={','.join(_MODEL.value)}")
-    runs = [
-        [measuring.measure(*alone), measuring.measure(*alone, "--link=standard")]
-        for _ in range(_RUNS.value)
-    ]
-    (seconds, megabytes), (with_seconds, with_megabytes) = (
-        map(statistics.median, zip(*each, strict=True)) for each in zip(*runs, strict=True)
-    )
-    yield [f"Tagging {words:,} words", f"{seconds:.1f}", f"{megabytes:.0f}"]
-    yield ["With --link=standard", f"{with_seconds:.1f}", f"{with_megabytes:.0f}"]
-    yield [
-        "Ratio; difference",
-        f"{with_seconds / seconds:.2f}",
-        f"{with_megabytes - megabytes:.0f}",
-    ]
-
-
-def main(paths: list[str]) -> None:
+def main(_: list[str]) -> None:
     """Prints a table for each part."""
-    linking.load(linking.STANDARD)  # Compiles the index, if this is its first use.
-    start = time.perf_counter()
     linker = linking.load(linking.STANDARD)
-    print(f"The index opens in {time.perf_counter() - start:.2f} seconds.")
-    if "speed" in _PARTS.value:  # First, as a child's peak memory starts from this process's.
-        running.print_table(["Command", "Seconds", "Peak MB"], _speed(paths))
     gold = _read("biored", "BioRED_Test.PubTator")
     if "gold" in _PARTS.value:
         header = ["BioRED, gold", "Mentions", "Right", "Wrong", "None", "Calibration error"]
@@ -138,7 +99,7 @@ def main(paths: list[str]) -> None:
         header = ["NCBI disease: synonyms added", "Mentions", "Right", "Wrong", "Right in full"]
         running.print_table(header, _with_medic())
     if "text" in _PARTS.value:
-        running.print_table(["Raw text", "Type", "P", "R", "F1"], _from_text(linker, gold))
+        running.print_table(["BioRED, raw text", "P", "R", "F1"], _from_text(linker, gold))
 
 
 if __name__ == "__main__":

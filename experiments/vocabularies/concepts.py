@@ -21,6 +21,7 @@ _PEPTIDE_TREES = ("D12.644", "D12.776", "D08.811", "D06.472.699", "D23.529")
 _ANTIBODY_DRUGS = "D12.776.124.486.485.114.224"
 _DRUG_CLASSES = "D27"
 
+_DISEASE_OF = re.compile(r"(?i)([a-z]+(?:al|ar|ic|ive|ory|ous|ac)) (?:disease|disorder)s?")
 _TWO_NAMES = re.compile(r"([\w-]+) \(([a-z]{6,})\)|([A-Z][A-Z\d]{2,}) - (.+)")
 _OF_ONE_SPECIES = re.compile(r"(?:protein|RNA), [A-Za-z]|, (?:human|mouse|rat)$")
 _SALT = re.compile(
@@ -31,8 +32,8 @@ _CODE = re.compile(r"(\w[\w -]*\d\w*) (?:compound|peptide)|[a-z]+side ([A-Z]\w+\
 _CLASS = re.compile(r"([^,]+) (?:Agent|Drug)s?")
 _ANTAGONIST = re.compile(r"([^,]+?)(?: Receptor)? (?:Antagonist|Blocker)s?")
 _DRUG_NAME = re.compile(r"[\w(\[][\w ()\[\]'+.,-]{4,59}")  # The table also holds scraps of markup.
-_LONGEST_NAME = 45  # Characters. Texts seldom use the systematic names that are longer.
-_LONG_FORMULA = re.compile(r"(?=.{30}).*\(.*\d")
+_LONGEST_NAME = 45  # Characters. Texts seldom use longer synonyms.
+_LONG_FORMULA = re.compile(r".{42}|(?=.{28}).*(?:\(.*\d|\d.*\()")
 _BINOMIAL = re.compile(r"([A-Z])[a-z]+ ([a-z]{3,})")
 # NCBI numbered the much-studied organisms first. Later ones ship only from these divisions.
 _LAST_EARLY_TAXON = 180_000
@@ -56,14 +57,16 @@ def add_names(concept: Concept, source: Source, names: Iterable[str]) -> None:
 
 def diseases(also: Collection[str]) -> list[Concept]:
     """Returns MeSH's diseases and the headings that `also` names, with Mondo's names for them."""
-    concepts = {
-        heading.id: _concept(heading)
-        for heading in sources.headings()
-        if heading.under(*DISEASE_TREES) or heading.name in also
-    }
-    for concept in concepts.values():  # MeSH's own "Cervical Cancer" is not in these tables.
-        tumours = [name for name, _ in concept.names() if name.endswith(" Neoplasms")]
-        concept.synonyms += tuple(name.replace("Neoplasms", "Cancer") for name in tumours)
+    entry_terms = sources.disease_entry_terms()
+    concepts = {}
+    for heading in sources.headings():
+        if heading.under(*DISEASE_TREES) or heading.name in also:
+            # In lower case, an acronym would pass for a word.
+            more = [term for term in entry_terms[heading.name.lower()] if len(term) > 5]
+            concept = _concept(heading._replace(synonyms=(*heading.synonyms, *more)))
+            adjectives = filter(None, (_DISEASE_OF.fullmatch(name) for name, _ in concept.names()))
+            add_names(concept, Source.RELATED, [adjective[1] for adjective in adjectives])
+            concepts[heading.id] = concept
     _add_mondo(concepts)
     for concept in concepts.values():  # "Mpox (monkeypox)" and "T2DM - type 2 diabetes" are two.
         pairs = filter(None, (_TWO_NAMES.fullmatch(name) for name, _ in concept.names()))
@@ -115,19 +118,18 @@ def chemicals(annotated: Annotated) -> list[Concept]:
         is_chemical = heading.under("D") and not _OF_ONE_SPECIES.search(heading.name)
         if is_chemical or heading.id in annotated:
             concept = _concept(heading)
-            concept.synonyms = tuple(n for n in concept.synonyms if len(n) <= _LONGEST_NAME)
+            if heading.is_supplementary and heading.id not in annotated:
+                # A record whose own name is a long formula goes by its first shorter one.
+                names = [name for name, _ in concept.names() if not _LONG_FORMULA.match(name)]
+                if not names:
+                    continue
+                concept.name, concept.synonyms = names[0], tuple(names[1:])
             if heading.under(*_PEPTIDE_TREES) and not heading.under(_ANTIBODY_DRUGS):
                 concept.traits = concept.traits._replace(group=PEPTIDE)
             add_names(concept, Source.RELATED, _shorter_names(heading))
-            if not heading.is_supplementary or heading.id in annotated or _is_usable(concept):
-                concepts.append(concept)
+            concepts.append(concept)
     _add_drug_names(concepts)
     return concepts
-
-
-def _is_usable(concept: Concept) -> bool:
-    """Whether a supplementary record has a name that is not a long formula."""
-    return any(len(n) <= _LONGEST_NAME and not _LONG_FORMULA.match(n) for n, _ in concept.names())
 
 
 def _shorter_names(heading: Heading) -> Iterator[str]:

@@ -21,7 +21,7 @@ from gram_cnn import Document
 from gram_cnn.core import concept_ids
 from gram_cnn.files import delimited
 from gram_cnn.linking import standard
-from gram_cnn.linking.concept import Concept, Source, kind_of
+from gram_cnn.linking.concept import OFFICIAL, Concept, Source, kind_of
 from gram_cnn.linking.link import NO_CONCEPT
 from gram_cnn.linking.lookup import BUNDLED, Lookup
 from gram_cnn.linking.matching.index import Index
@@ -33,7 +33,6 @@ _KINDS = flags.DEFINE_list("kinds", list(standard.KINDS), "The tables to derive.
 _EVERYDAY = Path(__file__).with_name("names.tsv")
 _EVERYDAY_USES = 8  # The documents that a name in names.tsv counts as.
 _LONGEST_ACRONYM = 4  # Letters. No vocabulary owns so short a name.
-_OFFICIAL = (Source.NAME, Source.SYNONYM)
 # Techniques and tests, behaviour, normal processes and health care are no diseases.
 _NOT_DISEASE_TREES = ("E", "F", "G", "N")
 # A corpus on side effects gives any psychosis the concept "Psychoses, Substance-Induced".
@@ -164,21 +163,38 @@ def is_current(use: Use, index: Index, kind: str) -> bool:
     entry = index.entry(concept_id)
     if entry and _CONCEPT_WITH_CAUSE.search(entry.name) and not _NAME_WITH_CAUSE.search(name):
         return False
+    if " and " in name and not index.named(letters):
+        return False  # It is linked by its parts.
     if kind == "cell" or (kind == "species" and " " not in name):
         return True  # By "Drosophila" or "yeast", papers mean one species.
     for names in (index.named(letters), index.worded(words)):
-        if owners := {each.concept_id for each in names if each.source in _OFFICIAL}:
+        if owners := {each.concept_id for each in names if each.source in OFFICIAL}:
             return len(letters) <= _LONGEST_ACRONYM or concept_id in owners
     return True
 
 
+def _is_doubtful(use: Use, index: Index) -> bool:
+    """Whether a disease is obscure or unlike the name, so the use may hold in one paper only."""
+    name, concept_id = use
+    entry = index.entry(concept_id)
+    assert entry is not None
+    stems = {word[:4] for word in words_in(plain(entry.name)) if word not in _VAGUE_WORDS}
+    is_unlike = stems.isdisjoint(word[:4] for word in words_in(name))
+    is_phrase = len(name) > _LONGEST_ACRONYM and not name.isupper()
+    return is_phrase and (entry.traits.minor or (is_unlike and "Neoplasms" not in entry.name))
+
+
 def uses_by_document(documents: list[Document], index: Index, kind: str) -> dict[str, set[Use]]:
-    """Returns the current uses of each abstract, which several corpora may hold."""
+    """Returns the uses that stand in each abstract, which several corpora may hold."""
     uses = collections.defaultdict(set)
     for document in documents:
         found = uses_in(document, index, kind)
         uses[document.id] |= {use for use in found if is_current(use, index, kind)}
-    return uses
+    if kind != "disease":
+        return uses
+    counts = collections.Counter(use for found in uses.values() for use in found)
+    lone = {use for use, count in counts.items() if count == 1 and _is_doubtful(use, index)}
+    return {document_id: found - lone for document_id, found in uses.items()}
 
 
 def _usage(kind: str, documents: list[Document], index: Index) -> Usage:
@@ -191,7 +207,7 @@ def _usage(kind: str, documents: list[Document], index: Index) -> Usage:
         (name, owner.concept_id)
         for name in everyday
         for owner in index.named(squeezed(name))
-        if owner.source in _OFFICIAL and owner.concept_id != NO_CONCEPT
+        if owner.source in OFFICIAL and owner.concept_id != NO_CONCEPT
     ]
     for _ in range(_EVERYDAY_USES):
         usage.add(everyday_uses)

@@ -36,6 +36,9 @@ class Source(enum.StrEnum):
     LABELLED = "labelled"  # A mention that another linker gave it.
 
 
+OFFICIAL = (Source.NAME, Source.SYNONYM)
+
+
 class Traits(NamedTuple):
     """What the standard vocabularies say of a concept, besides its names.
 

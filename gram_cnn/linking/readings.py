@@ -10,7 +10,7 @@ _TRIMMINGS = {
     "disease": [
         r"(?i)^(?:(?:acute|chronic|mild|moderate|severe|early|advanced|recurrent|persistent"
         r"|transient|sporadic|symptomatic|clinical|human|dsm\S*) )+"
-        r"| (?:symptom|episode|attack|feature|illness|condition|side.effect)e?s?$|"
+        r"| (?:symptom|episode|attack|feature|illness|condition|(?:side|adverse).effect)e?s?$|"
         + _PLURAL_OF_SYMBOL,
     ],
     "gene": [
@@ -26,7 +26,8 @@ _TRIMMINGS = {
         r"|\(?\d?[-+]+\)?$|(?<=\d),(?=\d{3}$)|" + _ASIDE + "|" + _PLURAL_OF_SYMBOL,
         r"^[(\[]*\d+\)?[CFHI][)\]]*-?(?=[\w-]{3})"  # An isotope.
         r"|(?i:^(?:\((?:[-+]|\+/?-|[rs]+)\)|dl|[ldrs]|cis|trans)-(?=[\da-z-]{5})"  # An isomer.
-        r"|^(?:recombinant|human|oral|serum|sodium) )",
+        r"|^(?:(?:recombinant|human|oral|serum|sodium|topical|inhaled|intra(?:venous|nasal)|systemic"
+        r"|a?typical|conventional|classic(?:al)?|novel|selective|\w+.(?:generation|acting)) )+)",
         r"(?i)(?<=[a-z]{7}) (?:sul(?:f|ph)ate|acetate|citrate|phosphate|chloride|bromide|succinate"
         r"|fumarate|potassium|calcium)$",
         r"(?i)^(?:[\d,']+|alpha|beta|gamma)[- ](?=[a-z]{10})",  # MeSH omits the usual place.
@@ -62,7 +63,7 @@ def trimmed(name: str, kind: str | None) -> Iterator[str]:
 
 
 def coordinated(name: str) -> list[list[str]]:
-    """Returns the ways to read a coordination as several names that share their start or end.
+    """Returns the ways to read a coordination as several names, the likeliest first.
 
     >>> ["breast cancer", "ovarian cancer"] in coordinated("breast and ovarian cancer")
     True
@@ -83,9 +84,10 @@ def coordinated(name: str) -> list[list[str]]:
         return [[pieces[0], *(stem + ending for ending in endings)]]
     parts = [piece.split() for piece in pieces]
     first, last = parts[0], parts[-1]
-    ways = [parts]
+    ways = []
     for shared in range(1, min(len(last), 4)):
         ways.append([*(part + last[-shared:] for part in parts[:-1]), last])
+    ways.append(parts)
     for shared in range(1, min(len(first), 4)):
         ways.append([first, *(first[:shared] + part for part in parts[1:])])
     return [[" ".join(part) for part in way] for way in ways]

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from gram_cnn.core import concept_ids
 from gram_cnn.linking import standard
-from gram_cnn.linking.concept import Source
+from gram_cnn.linking.concept import OFFICIAL
 from gram_cnn.linking.names import plain, squeezed
 
 
@@ -28,7 +28,7 @@ def find(name_or_id: str) -> Taxon | None:
     entry = index.entry(name_or_id)
     if entry is None and (key := squeezed(plain(name_or_id))):
         names = index.named(key)
-        official = [name for name in names if name.source != Source.RELATED]
+        official = [name for name in names if name.source in OFFICIAL]
         owners = {name.concept_id for name in official or names}
         entry = index.entry(owners.pop()) if len(owners) == 1 else None
     return entry and Taxon(concept_ids.canonical(entry.id), entry.name, entry.traits.group)

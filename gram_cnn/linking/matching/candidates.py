@@ -7,14 +7,19 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from gram_cnn.linking import readings
-from gram_cnn.linking.concept import Source
+from gram_cnn.linking.concept import OFFICIAL, Source
 from gram_cnn.linking.link import NO_CONCEPT
 from gram_cnn.linking.matching.index import Entry, Index, Name, has_likes
 from gram_cnn.linking.matching.search import Likeness, NameSearch
 from gram_cnn.linking.matching.usage import Usage
-from gram_cnn.linking.names import keys_of, plain, unbroken, words_of
+from gram_cnn.linking.names import keys_of, plain, unbroken, words_in, words_of
 
-_OFFICIAL = (Source.NAME, Source.SYNONYM)
+_ACTIONS = frozenset(
+    words_in(
+        "activator agonist analog analogue antagonist antibody blocker blocking channel chelator "
+        "derivative donor inhibitor ligand metabolite mimetic modulator receptor scavenger"
+    )
+)
 _SHORTEST_SHORT_FORM = 3  # Two letters mean whatever the document says that they do.
 
 
@@ -96,8 +101,11 @@ class Finder:
             self._add_like_names(found, text)
             for parts in readings.coordinated(text):
                 self._add_coordination(found, parts)
+                if any(candidate.by_parts == 1 for candidate in found.values()):
+                    break
         if written != spelled_out:
-            may_add = len(written) >= _SHORTEST_SHORT_FORM
+            is_settled = any(map(_has_official_name, found.values()))
+            may_add = len(written) >= _SHORTEST_SHORT_FORM and not is_settled
             for concept_id, match in self._matches(plain(written)).items():
                 if concept_id in found or (may_add and concept_id != NO_CONCEPT):
                     self._candidate(found, concept_id).by_short_form = match
@@ -121,7 +129,7 @@ class Finder:
             return
         names, uses = self._index.named(key), self._usage.named(key)
         in_order = {name.concept_id for name in names}.union(uses)
-        if not any(name.source in _OFFICIAL for name in names):  # Else `phenol` is no `Phenols`.
+        if not any(name.source in OFFICIAL for name in names):  # Else `phenol` is no `Phenols`.
             names += self._index.worded(words)
             uses = uses or self._usage.worded(words)
         for concept_id, claim in _claims(names, uses).items():
@@ -135,8 +143,8 @@ class Finder:
         if not has_likes(text, self._kind):
             return
         for likeness in self._search.nearest(words_of(text)):
-            if self._kind == "chemical" and likeness.missing and likeness.spare:
-                continue  # Another compound of the same acid or base.
+            if self._kind == "chemical" and _is_other_chemical(likeness):
+                continue
             for concept_id, claim in self._like_claims(likeness.name).items():
                 if concept_id != NO_CONCEPT:
                     self._candidate(found, concept_id).by_like_names.append((claim, likeness))
@@ -195,6 +203,16 @@ def _ends_the_search(candidate: Candidate) -> bool:
         return False
     claim = candidate.by_name.claim
     return claim.uses > 0 or any(name.source != Source.NARROWER for name in claim.names)
+
+
+def _has_official_name(candidate: Candidate) -> bool:
+    names = candidate.by_name.claim.names if candidate.by_name else []
+    return candidate.is_exact and any(name.source in OFFICIAL for name in names)
+
+
+def _is_other_chemical(likeness: Likeness) -> bool:
+    """Whether a name is another compound of the same acid or base, or only what a drug acts on."""
+    return bool(likeness.missing and likeness.spare) or not _ACTIONS.isdisjoint(likeness.missing)
 
 
 def _likeness(candidate: Candidate) -> float:

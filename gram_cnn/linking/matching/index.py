@@ -101,7 +101,7 @@ def _rows(concepts: list[Concept], kind: str | None) -> Iterator[Row]:
     for concept in concepts:  # After all of those, as an id is first of all its own concept's.
         yield from (_entry_row(other_id, concept) for other_id in concept.other_ids)
 
-    groups = []
+    groups: list[list[Words]] = []
     for concept in concepts:
         # Texts copy the name of an obscure chemical, taxon or cell line as it is.
         is_copied = kind == "cell" or (concept.traits.minor and kind != "disease")
@@ -114,7 +114,10 @@ def _rows(concepts: list[Concept], kind: str | None) -> Iterator[Row]:
             if not letters:
                 continue
             if is_searched and has_likes(name, kind):
-                group[words_of(name)] = None
+                if source == Source.NARROWER:  # It is no synonym of the others.
+                    groups.append([words_of(name)])
+                else:
+                    group[words_of(name)] = None
                 words = " ".join(words_of(name))
             spelling = name if len(letters) <= LONGEST_SYMBOL else ""
             for key in [letters] if is_copied or words == letters else [letters, words + " "]:
