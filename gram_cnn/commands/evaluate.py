@@ -35,10 +35,7 @@ _KEYWORDS = (
     flags.DEFINE_integer("examples", 2, "Examples to print of each kind of error.", 0),
     flags.DEFINE_integer("seed", 0, "Seed of the intervals and the comparison.", 0),
     input_flags.INPUT_FORMAT,
-    link_flags.LINK,
-    link_flags.SYNONYMS,
-    link_flags.THRESHOLD,
-    link_flags.TYPES,
+    *link_flags.ALL,
     model_flags.MIN_CONFIDENCE,
     type_flags.KEEP_TYPES,
 )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from gram_cnn.display.layout import one_line
+from gram_cnn.display.layout import counted, one_line, type_name
 from gram_cnn.scoring.analysis import KINDS
 from gram_cnn.scoring.summary import Summary
 
@@ -22,6 +22,9 @@ def sections(summary: Summary) -> Iterator[Section]:
     """Yields a section for each kind of score that the summary has."""
     if "by_type" in summary:
         yield _mentions(summary)
+    if "inner" in summary:
+        rows = [_row("Outer", summary["outer"]), _row("Inner", summary["inner"])]
+        yield Section("Mentions inside longer ones, and the rest", [("Depth", *_COLUMNS), *rows])
     for side in ("left", "right"):
         if boundary := summary.get(f"{side}_boundary"):
             yield Section(f"Only the {side} boundary need agree", _by_type(boundary))
@@ -29,15 +32,16 @@ def sections(summary: Summary) -> Iterator[Section]:
         yield _baseline(summary)
     if "linking" in summary:
         yield _linking(summary["linking"], with_tagging="by_type" in summary)
-    if "errors" in summary:
-        counts = [(KINDS[kind], str(entry["count"])) for kind, entry in summary["errors"].items()]
-        yield Section("Errors", [("Kind", "Count"), *counts])
 
 
 def as_text(summary: Summary) -> str:
-    """The sections with aligned columns, and then the examples of errors."""
+    """The sections with aligned columns, and then the errors."""
     blocks = [[s.title, *_aligned(s.rows), *s.remarks] for s in sections(summary)]
-    for kind, entry in summary.get("errors", {}).items():
+    errors = summary.get("errors", {})
+    if errors:
+        counts = [(KINDS[kind], str(entry["count"])) for kind, entry in errors.items()]
+        blocks.append(["Errors", *_aligned([("Kind", "Count"), *counts])])
+    for kind, entry in errors.items():
         if entry["examples"]:
             blocks.append([f"{KINDS[kind]}, for example", *map(_example, entry["examples"])])
     return "\n\n".join("\n".join(block) for block in blocks) + "\n"
@@ -55,7 +59,7 @@ def _percent(share: float) -> str:
 
 def _row(name: str, counts: Summary) -> list[str]:
     shares = [_percent(counts[key]) for key in ("precision", "recall", "f1")]
-    return [one_line(name) or "(untyped)", *shares, *(str(counts[k]) for k in ("tp", "fp", "fn"))]
+    return [type_name(name), *shares, *(str(counts[k]) for k in ("tp", "fp", "fn"))]
 
 
 def _by_type(counts: Summary) -> list[Sequence[str]]:
@@ -78,7 +82,7 @@ def _mentions(summary: Summary) -> Section:
     remarks = _interval("F1", summary["f1_interval"])
     if "calibration_error" in summary:
         remarks.append(f"Expected calibration error: {summary['calibration_error']:.3f}.")
-    documents = f"{summary['documents']:,} document{'' if summary['documents'] == 1 else 's'}"
+    documents = counted(summary["documents"], "document")
     return Section(f"Mentions in {documents} ({', '.join(rule)})", _by_type(summary), remarks)
 
 

@@ -14,6 +14,7 @@ from gram_cnn.display import scores as score_tables
 from gram_cnn.files import atomic
 from gram_cnn.formats.corpora import bc2gm
 from gram_cnn.jobs.guard import protect
+from gram_cnn.linking.settings import Files
 from gram_cnn.scoring import Counts, Scores, analysis, caveats, concepts, score, summary
 from gram_cnn.text import types
 from gram_cnn.text.checking import checked
@@ -66,7 +67,9 @@ class Evaluator:
     keep_types: str | Collection[str] | None = None
     ignore_types: bool = False
     min_confidence: float = 0.0
-    link: "linking.Vocabularies | Linker | None" = None
+    link: "Files | Linker | None" = None
+    terms: Files | None = None
+    organism: str | int | None = None
     link_threshold: float | None = None
     link_synonyms: _Path | Sequence[_Path] | None = None
     link_types: str | Collection[str] | None = None
@@ -87,6 +90,16 @@ class Evaluator:
         self._untyped = self.ignore_types or self._scorer == "bc2gm"
         self._keep = set(types.named(self.keep_types))
         self._only_links = self.link is not None and self.predicted is None and self.model is None
+        link: Any = self.link
+        self._given_linker: Linker | None = link if hasattr(link, "link") else None
+        self._link_settings = linking.Settings.of(
+            None if self._given_linker else link,
+            terms=self.terms,
+            organism=self.organism,
+            threshold=self.link_threshold,
+            synonyms=self.link_synonyms,
+            types=self.link_types,
+        )
         self._notes: list[str] = []
         sources = {"Gold": self.gold, "Predicted": self.predicted, "Baseline": self.baseline}
         self._names = {k: os.fspath(v) for k, v in sources.items() if isinstance(v, _PATHS)}
@@ -107,10 +120,8 @@ class Evaluator:
     def inputs(self) -> list[_Path]:
         """Returns the files and folders that are read, besides a model's."""
         sources = (self.gold, self.predicted, self.baseline, self.alternatives)
-        paths: list[Any] = [s for s in sources if isinstance(s, _PATHS)]
-        if self.link and not hasattr(self.link, "link"):
-            paths += linking.files(self.link)
-        return paths + _listed(self.link_synonyms)
+        paths = [source for source in sources if isinstance(source, _PATHS)]
+        return [*paths, *self._link_settings.files()]
 
     def _check(self) -> None:
         if self.predicted is not None and self.model is not None:
@@ -123,9 +134,10 @@ class Evaluator:
         if self.alternatives is not None and self._scorer != "bc2gm":
             wanted = option("scorer", "bc2gm")
             raise UsageError(f"{option('alternatives')} goes with {wanted}, not {self._scorer}.")
-        for name in ("link_threshold", "link_synonyms", "link_types"):
-            if getattr(self, name) is not None and (not self.link or hasattr(self.link, "link")):
-                raise UsageError(f"{option(name)} needs a vocabulary in {option('link')}.")
+        if self._given_linker and self.terms:
+            raise UsageError(f"give {option('terms')} to the linker when you load it.")
+        if self.link is not None and not (self._given_linker or self._link_settings.vocabularies):
+            raise UsageError(f"{option('link')} needs `standard` or the path of a vocabulary.")
         if self.inputs().count("-") > 1:
             raise UsageError("only one file can come from standard input.")
         if self.report:
@@ -150,7 +162,8 @@ class Evaluator:
         return list(formats.read(source, format, on_error=self._bad_record, **options))
 
     def _read_gold(self) -> list[Document]:
-        report, strict = formats.Report(), None if self._untyped else self._keep or None
+        report = formats.Report()
+        strict = self._keep if self._keep and not self._untyped else None
         gold = self._read(
             self.gold, self.input_format, annotated_only=True, strict_types=strict, report=report
         )
@@ -175,34 +188,40 @@ class Evaluator:
         return self._read(source, format)
 
     def _linker(self, offered: set[str]) -> "Linker | None":
-        if self.link is None or hasattr(self.link, "link"):
-            return self.link  # type: ignore[return-value]
-        self._names["Vocabularies"] = ", ".join(map(str, _listed(self.link)))
-        synonyms, threshold = _listed(self.link_synonyms), self.link_threshold
-        return linking.from_settings(self.link, synonyms, threshold, self.link_types, offered)
+        if self._link_settings:
+            named = [path or linking.STANDARD for path, _ in self._link_settings.vocabularies]
+            self._names["Vocabularies"] = ", ".join([*named, *self._link_settings.terms])
+            return self._link_settings.load(offered)
+        return self._given_linker
 
     def _links(self, gold: list[Document]) -> tuple[summary.Summary, Mistakes]:
+        """Links the gold mentions themselves, and scores only that."""
         gold = types.select_types(gold, self._keep)
         if not concepts.have_concepts(gold):
             raise GramCnnError(f"{self._gold_name()} has no concept ids to score linking against.")
         linker = self._linker(types.types_in(gold))
         assert linker is not None
         scores = score(gold, linker.link(map(concepts.without_concepts, gold)))
-        links = concepts.score_concepts(scores, linker.aliases)
-        linked = summary.summarise_concepts(links)
-        return {**linked, "linking": linked}, {"Wrong concept": links.mistakes}
+        linked, wrong = _concept_scores(scores, linker)
+        return {**linked, "linking": linked}, {analysis.WRONG_CONCEPT: wrong}
 
     def _mentions(self, gold: list[Document]) -> tuple[summary.Summary, Mistakes]:
+        """Scores the predicted mentions, and their concepts if they have any."""
         if self.predicted is None:
             predicted, offered = self._tag(gold)
         else:
             predicted = self._read_beside(gold, self.predicted, self.predicted_format)
             offered = types.types_in(predicted)
-        if linker := self._linker(offered):
-            predicted = list(linker.link(map(concepts.without_concepts, predicted)))
+        linker = self._linker(offered)
+        if self.link is not None:
+            predicted = list(map(concepts.without_concepts, predicted))
+        if linker:
+            predicted = list(linker.link(predicted))
+            offered |= types.types_in(predicted)  # Terms may add some.
         allowed = None
         if self.alternatives is not None:
             allowed = self._read_beside(gold, self.alternatives, None)
+
         scores, notes = self._score(gold, predicted, offered, allowed)
         self._notes += notes
         results = summary.summarise(scores, examples=self.examples, seed=self.seed)
@@ -211,38 +230,47 @@ class Evaluator:
         )
         mistakes = {analysis.KINDS[kind]: group for kind, group in analysis.analyse(scores).items()}
         if self.baseline is not None:
-            try:
-                other = self._read_beside(gold, self.baseline, self.predicted_format)
-                baseline, notes = self._score(gold, other, types.types_in(other), allowed)
-            except GramCnnError as error:
-                raise GramCnnError(f"in the baseline, {error}") from None
+            baseline = self._score_baseline(self.baseline, gold, allowed)
             results["baseline"] = summary.summarise_baseline(scores, baseline, self.seed)
-            self._notes += [f"Baseline: {note}" for note in notes]
-        if linker or concepts.have_concepts(predicted):
+        if self.link is not None or concepts.have_concepts(predicted):
             if concepts.have_concepts(match.document for match in scores.matches):
-                links = concepts.score_concepts(scores, linker.aliases if linker else None)
-                results["linking"] = summary.summarise_concepts(links)
-                mistakes["Wrong concept"] = links.mistakes
+                results["linking"], wrong = _concept_scores(scores, linker)
+                mistakes[analysis.WRONG_CONCEPT] = wrong
             else:
                 self._notes.append("Linking is not scored, as gold has no concept ids.")
         return results, mistakes
+
+    def _score_baseline(
+        self, source: Source, gold: list[Document], alternatives: list[Document] | None
+    ) -> Scores:
+        try:
+            other = self._read_beside(gold, source, self.predicted_format)
+            scores, notes = self._score(gold, other, types.types_in(other), alternatives)
+        except GramCnnError as error:
+            raise GramCnnError(f"in the baseline, {error}") from None
+        self._notes += [f"Baseline: {note}" for note in notes]
+        return scores
 
     def _tag(self, gold: list[Document]) -> tuple[list[Document], set[str]]:
         """Returns the predictions, and the types that the model can give."""
         from gram_cnn.tagging.tagger import Tagger
 
-        model: Any = self.model
-        tagger = model if hasattr(model, "tag") else Tagger(_listed(model))
-        offered, self._names["Model"] = set(tagger.types), ", ".join(tagger.names)
-        self._kept_types(types.types_in(gold), offered)  # Refuses a mismatch before the slow step.
+        tagger: Any = self.model
+        if not hasattr(tagger, "tag"):
+            tagger = Tagger([tagger] if isinstance(tagger, _PATHS) else list(tagger or ()))
+        offered = set(tagger.types)
+        self._names["Model"] = ", ".join(tagger.names)
+        if not self.terms:  # Refuses a mismatch of types before the slow step.
+            self._kept_types(types.types_in(gold), offered)
         return list(tagger.tag(dataclasses.replace(d, entities=[]) for d in gold)), offered
 
     def _kept_types(self, gold: set[str], predicted: set[str]) -> tuple[set[str], set[str]]:
         """The types to score on each side."""
-        if keep := self._keep:
-            types.require_types(keep, gold | predicted)
+        if self._keep:
+            types.require_types(self._keep, gold | predicted)
             # A side with none of the kept types names its types in another way, and stays whole.
-            gold, predicted = gold & keep or gold, predicted & keep or predicted
+            gold = (gold & self._keep) or gold
+            predicted = (predicted & self._keep) or predicted
         if not self._untyped and (conflict := types.type_conflict(gold, predicted)):
             advice = f"Pass {option('ignore_types', True)} to compare spans only."
             raise GramCnnError(f"{conflict} {advice}")
@@ -265,5 +293,12 @@ class Evaluator:
         return scores, list(caveats.of(scores, wanted, given, self._untyped))
 
 
-def _listed(paths: _Path | Iterable[_Path] | None) -> list[_Path]:
-    return [paths] if isinstance(paths, _PATHS) else list(paths or ())
+def _concept_scores(
+    scores: Scores, linker: "Linker | None"
+) -> tuple[summary.Summary, list[analysis.Mistake]]:
+    """Returns the figures of linking, and the wrong links with names for their gold concepts."""
+    links = concepts.score_concepts(scores, linker.aliases if linker else None)
+    predicted = (guess for match in scores.matches for _, guess in match.found)
+    name_of = linker.name_of if linker else concepts.names_in(predicted)
+    concepts.name_gold_concepts(links.mistakes, name_of)
+    return summary.summarise_concepts(links), links.mistakes

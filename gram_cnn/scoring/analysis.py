@@ -17,6 +17,7 @@ KINDS = {
     "joined": "Consecutive mentions joined",
     "spurious": "Spurious prediction",
 }
+WRONG_CONCEPT = "Wrong concept"
 
 
 @dataclasses.dataclass(slots=True)

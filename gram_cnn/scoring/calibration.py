@@ -22,12 +22,8 @@ def confidence_outcomes(scores: Scores) -> list[tuple[float, bool]]:
     """The confidence of each scored prediction that has one, and whether it was right."""
     right = {id(guess): guess for match in scores.matches for _, guess in match.found}.values()
     false = [guess for match in scores.matches for guess in match.false]
-    return [
-        (guess.confidence, outcome)
-        for guesses, outcome in ((right, True), (false, False))
-        for guess in guesses
-        if guess.confidence is not None
-    ]
+    outcomes = [(guess, True) for guess in right] + [(guess, False) for guess in false]
+    return [(m.confidence, is_right) for m, is_right in outcomes if m.confidence is not None]
 
 
 def calibration_error(scores: Scores, bins: int = 10) -> float | None:

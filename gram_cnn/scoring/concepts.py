@@ -1,13 +1,16 @@
 """Scores the concept ids of predicted mentions."""
 
 import dataclasses
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from gram_cnn.core import concept_ids
-from gram_cnn.core.document import Document
+from gram_cnn.core.document import Document, Mention
 from gram_cnn.scoring.analysis import Mistake
 from gram_cnn.scoring.counts import Counts
 from gram_cnn.scoring.scorers import Scores
+
+NameOf = Callable[[str, str], str | None]
+"""Given a concept's id and its mention's type, returns its name."""
 
 
 @dataclasses.dataclass
@@ -54,6 +57,26 @@ def score_concepts(scores: Scores, aliases: concept_ids.Aliases | None = None) -
         end_to_end=Counts(right, scores.fp + wrong, scores.fn + wrong),
         mistakes=mistakes,
     )
+
+
+def name_gold_concepts(mistakes: Iterable[Mistake], name_of: NameOf) -> None:
+    """Gives each mistake a gold mention with its concepts' names, which corpora seldom hold."""
+    for mistake in mistakes:
+        if mistake.gold and not mistake.gold.concept_name:
+            ids = concept_ids.split(mistake.gold.concept_id)
+            names = [name_of(each, mistake.gold.type) or "" for each in ids]
+            if any(names):
+                mistake.gold = dataclasses.replace(mistake.gold, concept_name="|".join(names))
+
+
+def names_in(mentions: Iterable[Mention]) -> NameOf:
+    """Knows the names that mentions of a single concept give it."""
+    names = {}
+    for mention in mentions:
+        ids = concept_ids.split(mention.concept_id)
+        if mention.concept_name and len(ids) == 1:
+            names[ids[0], mention.type] = mention.concept_name
+    return lambda concept_id, type_name: names.get((concept_id, type_name))
 
 
 def have_concepts(documents: Iterable[Document]) -> bool:

@@ -65,9 +65,10 @@ def _mark(document: Document) -> Document:
     mentions = []
     for m in document.entities:
         opens, closes = m.start not in false_starts, m.end not in false_ends
-        whole = opens and closes
-        fields = {} if whole else dataclasses.asdict(m)
-        mentions.append(m if whole else _Broken(**fields, opens=opens, closes=closes))
+        if opens and closes:
+            mentions.append(m)
+        else:
+            mentions.append(_Broken(**dataclasses.asdict(m), opens=opens, closes=closes))
     return dataclasses.replace(document, entities=mentions)
 
 
@@ -92,17 +93,25 @@ def boundary_counts(
     gold: Sequence[Document], predicted: Sequence[list[Mention]], side: str, ignore_types: bool
 ) -> dict[str, Counts]:
     """Counts by type when only the "left" or only the "right" boundary need agree."""
-    seen, edge = (_opens, 0) if side == "left" else (_closes, 1)
-    totals = [collections.Counter[str](), collections.Counter[str]()]
+
+    def tally(mentions: list[Mention], totals: collections.Counter[str]) -> collections.Counter:
+        """Adds the mentions to the totals by type, and counts their boundaries on this side."""
+        boundaries = collections.Counter[tuple[int, str]]()
+        for (start, end, _, type_name), mention in distinct(mentions, ignore_types).items():
+            totals[type_name] += _opens(mention)
+            if side == "left" and _opens(mention):
+                boundaries[start, type_name] += 1
+            elif side == "right" and _closes(mention):
+                boundaries[end, type_name] += 1
+        return boundaries
+
+    wanted = collections.Counter[str]()
+    given = collections.Counter[str]()
     agreed = collections.Counter[str]()
     for document, guesses in zip(gold, predicted, strict=True):
-        edges = []
-        for total, mentions in zip(totals, (document.entities, guesses), strict=True):
-            items = distinct(mentions, ignore_types).items()
-            total.update(key[-1] for key, m in items if _opens(m))
-            edges.append(collections.Counter((key[edge], key[-1]) for key, m in items if seen(m)))
-        agreed.update(name for _, name in (edges[0] & edges[1]).elements())
+        common = tally(document.entities, wanted) & tally(guesses, given)
+        agreed.update(type_name for _, type_name in common.elements())
     return {
-        name: Counts(agreed[name], totals[1][name] - agreed[name], totals[0][name] - agreed[name])
-        for name in sorted(totals[0] | totals[1])
+        name: Counts(agreed[name], given[name] - agreed[name], wanted[name] - agreed[name])
+        for name in sorted(wanted | given)
     }

@@ -88,11 +88,16 @@ def overlaps(first: Sequence[Mention], second: Sequence[Mention]) -> Iterator[tu
     """Yields (i, j) wherever first[i] overlaps second[j], in one sweep over the text."""
     if not (first and second):
         return
-    sides = (first, second)
-    starts = sorted((m.start, side, i) for side in (0, 1) for i, m in enumerate(sides[side]))
-    begun: list[list[int]] = [[], []]
-    for start, side, index in starts:
-        other = 1 - side
-        begun[other] = [i for i in begun[other] if sides[other][i].end > start]
-        yield from ((i, index) if side else (index, i) for i in begun[other])
-        begun[side].append(index)
+    starts = [(m.start, False, i) for i, m in enumerate(first)]
+    starts += [(m.start, True, j) for j, m in enumerate(second)]
+    open_first: list[int] = []
+    open_second: list[int] = []
+    for start, in_second, index in sorted(starts):
+        if in_second:
+            open_first = [i for i in open_first if first[i].end > start]
+            yield from ((i, index) for i in open_first)
+            open_second.append(index)
+        else:
+            open_second = [j for j in open_second if second[j].end > start]
+            yield from ((index, j) for j in open_second)
+            open_first.append(index)

@@ -4,8 +4,9 @@ import dataclasses
 from typing import Any
 
 from gram_cnn.core.document import Mention
-from gram_cnn.scoring import analysis, calibration, uncertainty
+from gram_cnn.scoring import analysis, calibration, nesting, uncertainty
 from gram_cnn.scoring.concepts import ConceptScores
+from gram_cnn.scoring.counts import Counts
 from gram_cnn.scoring.scorers import Scores
 
 Summary = dict[str, Any]
@@ -18,6 +19,9 @@ def summarise(scores: Scores, *, examples: int = 3, seed: int = 0) -> Summary:
     summary["documents"] = len(scores.matches)
     summary["missing_documents"] = len(scores.missing)
     summary["extra_documents"] = len(scores.extra)
+    depths = nesting.by_depth(scores)
+    if depths["inner"] != Counts():
+        summary |= {name: counts.as_dict() for name, counts in depths.items()}
     for side, boundary in scores.boundaries.items():
         summary[f"{side}_boundary"] = _with_types(boundary)
     if (error := calibration.calibration_error(scores)) is not None:

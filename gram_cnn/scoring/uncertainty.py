@@ -1,7 +1,7 @@
 """How far a score would move on another sample of documents.
 
-Documents with the same counts are interchangeable, so each method draws how many of each kind it
-takes. Time and memory then depend on the number of kinds, however large the corpus.
+Documents with the same counts are interchangeable, so each method draws how often it takes each
+distinct row of counts. Time and memory then depend on those rows, however large the corpus.
 """
 
 import dataclasses
@@ -45,9 +45,9 @@ def compare(first: Scores, second: Scores, seed: int = 0) -> Comparison:
     if len(ours) > 1:
         totals = _resample(np.hstack([ours, theirs]), generator)
         interval = _middle(_f1(totals[:, :3]) - _f1(totals[:, 3:]))
-    kinds, counts = np.unique(theirs - ours, axis=0, return_counts=True)
-    shape = (_SAMPLES_AT_ONCE, len(kinds))
-    shifts = np.vstack([generator.binomial(counts, 0.5, shape) @ kinds for _ in _rounds()])
+    distinct, counts = np.unique(theirs - ours, axis=0, return_counts=True)
+    shape = (_SAMPLES_AT_ONCE, len(distinct))
+    shifts = np.vstack([generator.binomial(counts, 0.5, shape) @ distinct for _ in _rounds()])
     by_chance = _f1(ours.sum(axis=0) + shifts) - _f1(theirs.sum(axis=0) - shifts)
     as_large = np.count_nonzero(np.abs(by_chance) >= abs(difference) - 1e-12)
     return Comparison(difference, interval, (int(as_large) + 1) / (SAMPLES + 1))
@@ -65,10 +65,10 @@ def _rounds() -> range:
 
 def _resample(rows: np.ndarray, generator: np.random.Generator) -> np.ndarray:
     """The column totals of samples of the rows, with replacement. Shape (SAMPLES, columns)."""
-    kinds, counts = np.unique(rows, axis=0, return_counts=True)
+    distinct, counts = np.unique(rows, axis=0, return_counts=True)
     shares = counts / len(rows)
     return np.vstack(
-        [generator.multinomial(len(rows), shares, _SAMPLES_AT_ONCE) @ kinds for _ in _rounds()]
+        [generator.multinomial(len(rows), shares, _SAMPLES_AT_ONCE) @ distinct for _ in _rounds()]
     )
 
 

@@ -110,7 +110,22 @@ def test_concepts_of_predictions(evaluate):
 def test_linking_gold_mentions(evaluate, tmp_path):
     output = evaluate("--link=terms.tsv", "--keep_types=Disease", "--report=r.html").stdout
     assert re.search(r"One of its concepts +75.00\n +All of its concepts +50.00", output)
-    assert "Wrong concept (1)" in (tmp_path / "r.html").read_text("utf-8")
+    page = lxml.html.parse(tmp_path / "r.html").getroot()
+    assert "Wrong concept (1)" in page.text_content()
+    assert page.find_class("side")[0][-1].text_content() == "gout D1"
+
+
+def test_inner_and_outer_mentions_are_scored_apart():
+    def document(*spans):
+        text = "IL-2 receptor alpha in T cells"
+        return Document("1", text, [Mention(a, b, text[a:b], "X") for a, b in spans])
+
+    gold = document((0, 19), (0, 13), (0, 4), (23, 30))
+    result = gram_cnn.evaluate([gold], [document((0, 19), (0, 4), (14, 19), (20, 22))])
+    assert counts(result.summary["outer"]) == (1, 1, 1)
+    assert counts(result.summary["inner"]) == (1, 1, 1)
+    assert re.search(r"Inner +50.00 +50.00", str(result))
+    assert "inner" not in gram_cnn.evaluate([document((0, 4))], [document((0, 13))]).summary
 
 
 @pytest.mark.usefixtures("evaluate")
