@@ -1,6 +1,8 @@
 """What a page and a terminal have in common: colours, labels, and mentions that nest."""
 
 import collections
+import dataclasses
+import itertools
 import re
 import zlib
 from collections.abc import Iterator
@@ -69,6 +71,16 @@ def type_name(type: str) -> str:
     return one_line(type) or "(untyped)"
 
 
+def without_repeats(document: Document) -> Document:
+    """The document with one mention for each span and type: the most confident."""
+    best: dict[tuple, Mention] = {}
+    for m in document.entities:
+        key = (m.start, m.end, m.fragments, m.type)
+        if key not in best or (m.confidence or 0) > (best[key].confidence or 0):
+            best[key] = m
+    return dataclasses.replace(document, entities=list(best.values()))
+
+
 def nest(document: Document) -> Iterator[str | Edge]:
     """Yields the text in pieces, between edges that nest properly.
 
@@ -105,4 +117,5 @@ def _shown_text(document: Document) -> str:
     """The text at its own offsets, made safe, with each passage on a line of its own."""
     text = visible(document.text.replace("\r\n", " \n"))
     gaps = [p.end for p in document.passages[:-1] if text[p.end : p.end + 1] == " "]
-    return "\n".join(text[a + 1 : b] for a, b in zip([-1, *gaps], [*gaps, len(text)], strict=True))
+    edges = itertools.pairwise([-1, *gaps, len(text)])
+    return "\n".join(text[before + 1 : after] for before, after in edges)

@@ -8,13 +8,18 @@ from typing import TextIO
 from gram_cnn.core import references
 from gram_cnn.core.document import Document, Mention, Span
 from gram_cnn.display import html, layout, markup, scores
-from gram_cnn.scoring.analysis import KINDS, Mistake
+from gram_cnn.scoring.analysis import KINDS, WRONG_CONCEPT, Mistake
 from gram_cnn.scoring.matching import Match
 from gram_cnn.scoring.summary import Summary
 
 _CONTEXT = 80
 _LONGEST_EXCERPT = 1000
-_WRONG_CONCEPT = "Wrong concept"
+_KEY = (
+    "<p><b>P</b> is precision: the percentage of predictions that are right. <b>R</b> is recall: "
+    "the percentage of gold mentions that were found. <b>F1</b> is their harmonic mean. <b>TP</b> "
+    "counts true positives (gold mentions found), <b>FP</b> false positives (wrong predictions) "
+    "and <b>FN</b> false negatives (gold mentions missed).</p>\n"
+)
 _MEANINGS = {
     KINDS["missed"]: "No false prediction overlaps the gold mention.",
     KINDS["wrong_type"]: "The span is right, and the type is not.",
@@ -23,7 +28,7 @@ _MEANINGS = {
     KINDS["inside_longer"]: "The prediction holds the gold mention, and more.",
     KINDS["joined"]: "One prediction overlaps several gold mentions.",
     KINDS["spurious"]: "The prediction overlaps no gold mention that was missed.",
-    _WRONG_CONCEPT: "The mention was found, and has another concept than in gold, or none.",
+    WRONG_CONCEPT: "The mention was found, and has another concept than in gold, or none.",
 }
 
 
@@ -39,14 +44,14 @@ def write_report(
         mistakes: The errors to list, under their headings.
         sources: What was scored, such as {"Gold": "test.pubtator", "Model": "disease"}.
     """
-    stream.write(f"{markup.page_start('GRAM-CNN evaluation')}<h1>Evaluation</h1>\n<dl>")
+    stream.write(markup.page_start("GRAM-CNN evaluation", script=html.script()))
+    stream.write("<h1>Evaluation</h1>\n<dl>")
     for label, name in (sources or {}).items():
-        stream.write(
-            f"<dt>{markup.escape(label)}</dt><dd>{markup.escape(name)}</dd>" if name else ""
-        )
+        stream.write(f"<dt>{markup.escape(label)}</dt><dd>{markup.escape(name)}</dd>")
     stream.write("</dl>\n")
     stream.writelines(f"<p>{markup.escape(note)}</p>\n" for note in summary["notes"])
-    for section in scores.sections({k: v for k, v in summary.items() if k != "errors"}):
+    stream.write(_KEY)
+    for section in scores.sections(summary):
         cells = [list(map(markup.escape, row)) for row in section.rows]
         stream.write(f"<h2>{markup.escape(section.title)}</h2>\n{markup.table(cells, 'figures')}")
         stream.write(f"<p>{markup.escape(' '.join(section.remarks))}</p>\n")
@@ -65,15 +70,18 @@ def _errors(kinds: Sequence[tuple[str, Sequence[Mistake]]]) -> Iterator[str]:
         rows.append((linked, f"{len(group):,}", _MEANINGS.get(heading, "")))
     yield f'<h2 id="kinds">Errors</h2>\n{markup.table(rows, "kinds")}'
     yield "<p>Below, each error is filled and framed. The mentions around it are underlined.</p>\n"
+    yield html.HINT
     palette = layout.Palette()
-    for heading, group in (kind for kind in kinds if kind[1]):
+    for heading, group in kinds:
+        if not group:
+            continue
         yield f'<h2 id="{anchor(heading)}">{markup.escape(heading)} ({len(group):,})</h2>\n'
         yield f'<p>{_MEANINGS.get(heading, "")} <a href="#kinds">All kinds</a></p>\n'
         sides = None
         for mistake in group:
             if sides is None or sides.match is not mistake.match:
                 sides = _Sides(mistake.match)
-            yield _error(mistake, sides, palette, with_concepts=heading == _WRONG_CONCEPT)
+            yield _error(mistake, sides, palette, with_concepts=heading == WRONG_CONCEPT)
 
 
 class _Ordered:
@@ -92,6 +100,8 @@ class _Ordered:
 
 
 class _Sides:
+    """All the gold and all the predicted mentions of one document."""
+
     def __init__(self, match: Match) -> None:
         self.match = match
         self.gold = _Ordered([*(gold for gold, _ in match.found), *match.missed])
@@ -141,4 +151,6 @@ def _excerpt(
     ]
     faint = set(map(id, shifted[len(wrong) :]))
     marked = html.highlight(Document("", text[start:end], shifted), palette, faint=faint)
-    return f'<p class="text">{"…" * (start > 0)}{marked}{"…" * (end < len(text))}</p>'
+    before = "…" if start > 0 else ""
+    after = "…" if end < len(text) else ""
+    return f'<p class="text">{before}{marked}{after}</p>'

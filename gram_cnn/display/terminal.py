@@ -20,7 +20,7 @@ def write(documents: Iterable[Document], stream: TextIO, colour: bool | None = N
     if colour is None:
         colour = stream.isatty() and not os.getenv("NO_COLOR") and os.getenv("TERM") != "dumb"
     palette = layout.Palette()
-    for document in documents:
+    for document in map(layout.without_repeats, documents):
         heading = f"# {layout.one_line(document.id)}"
         pieces = _coloured(document, palette) if colour else _bracketed(document)
         stream.write(f"{_BOLD}{heading}{_RESET}\n" if colour else f"{heading}\n")

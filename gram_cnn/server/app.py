@@ -16,7 +16,6 @@ from fastapi_offline import FastAPIOffline
 from gram_cnn import __version__
 from gram_cnn.core.document import Document
 from gram_cnn.core.errors import GramCnnError
-from gram_cnn.display import html
 from gram_cnn.formats.texts import jsonl
 from gram_cnn.server import limits, pages, schemas
 from gram_cnn.server.batching import Answer, Batcher
@@ -116,9 +115,7 @@ def create_app(tagger: "Tagger", linker: "Linker | None" = None) -> FastAPI:
         try:
             async with bodies.hold(request) as body:
                 text = await asyncio.to_thread(_parse_form, body)
-                result = await answer(
-                    request, [Document("", text)], lambda tagged: html.with_legend(tagged[0])
-                )
+                result = await answer(request, [Document("", text)], pages.tagged)
         except HTTPException as refusal:
             status = refusal.status_code
             result = pages.refusal(status, refusal.detail)

@@ -3,13 +3,16 @@
 import html
 from collections.abc import Sequence
 
+from gram_cnn.core.document import Document
+from gram_cnn.display import html as mentions
 from gram_cnn.display import markup
 from gram_cnn.server import limits
 
 
 def paste_page(models: Sequence[str], text: str = "", result: str = "") -> str:
     """A form that holds `text`, above `result`, which is HTML. The focus is on the newer one."""
-    start = markup.page_start("GRAM-CNN", script=markup.asset("gram_cnn.server", "paste.js"))
+    script = markup.asset("gram_cnn.server", "paste.js") + mentions.script()
+    start = markup.page_start("GRAM-CNN", script=script)
     on_box, on_result = ("", " autofocus") if result else (" autofocus", "")
     no_answer = _alert("The server did not answer. Check that it is running, and try again.")
     # A browser drops a line feed that follows the opening tag of a text area.
@@ -24,6 +27,12 @@ def paste_page(models: Sequence[str], text: str = "", result: str = "") -> str:
         f'<template id="too-large">{_too_large()}</template>\n'
         f'<template id="no-answer">{no_answer}</template>\n{markup.PAGE_END}'
     )
+
+
+def tagged(documents: list[Document]) -> str:
+    """What the page shows for its one document."""
+    (document,) = documents
+    return mentions.with_legend(document) + (mentions.HINT if document.entities else "")
 
 
 def refusal(status: int, reason: str) -> str:

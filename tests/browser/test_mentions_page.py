@@ -51,6 +51,58 @@ def test_a_tap_opens_the_facts_and_they_can_be_selected(visit, corpus):
     assert card(page).inner_text() == "Type Gene Confidence 0.50 Next mention"
 
 
+def test_a_card_is_announced_closes_on_escape_and_is_copied_by_keyboard(visit, corpus):
+    page = visit(corpus)
+    assert page.get_by_text("Tab to a mention to open its details").is_visible()
+    page.evaluate("document.oncopy = () => { window.copied = getSelection().toString() }")
+    page.locator("mark").first.focus()
+    page.keyboard.press("Control+c")
+    assert page.evaluate("copied") == (
+        "Type Disease Confidence 0.99 Concept Myotonic Dystrophy MESH:D009223 Link score 0.75"
+    )
+    page.keyboard.press("Tab")
+    page.keyboard.press("Escape")
+    assert card(page).count() == 0
+    assert page.locator(":focus").inner_text() == NAMES[0]
+    page.keyboard.press("Enter")
+    assert card(page).count() == 1
+    page.keyboard.press("Escape")
+    page.keyboard.press("Tab")
+    assert card(page).inner_text().startswith("Type Gene")
+
+
+def test_a_card_on_a_phones_last_line_comes_into_view(visit, corpus):
+    from playwright.sync_api import expect
+
+    page = visit(corpus, phone=True)
+    mark = page.locator("mark").nth(8)
+    mark.evaluate("m => scrollBy(0, m.getBoundingClientRect().bottom - innerHeight)")
+    box = mark.bounding_box()
+    page.touchscreen.tap(box["x"] + 9, box["y"] + 9)
+    expect(card(page)).to_be_in_viewport(ratio=1)
+
+
+def test_next_mention_follows_either_concept_of_a_mention_that_has_two(visit, tmp_path):
+    from playwright.sync_api import expect
+
+    rows = [
+        ("ovarian cancer", "D2", "Ovary"),
+        ("breast and ovarian cancer", "D1|D2", "Breast|Ovary"),
+        ("breast cancer", "D1", "Breast"),
+        ("cancer of the ovary", "D2", "Ovary"),
+    ]
+    documents = [
+        Document(text, text, [Mention(0, len(text), text, "Disease", None, ids, names)])
+        for text, ids, names in rows
+    ]
+    formats.write(documents, tmp_path / "page.html")
+    page = visit(tmp_path / "page.html")
+    page.locator("mark").first.click()
+    card(page).get_by_text("Next mention").click()
+    card(page).get_by_text("Next mention of Ovary").click()
+    expect(page.locator(":focus")).to_have_text("cancer of the ovary")
+
+
 @pytest.mark.parametrize("phone", [False, True])
 def test_the_index_reaches_every_mention_of_a_concept_and_every_document(visit, corpus, phone):
     from playwright.sync_api import expect
@@ -86,6 +138,7 @@ def test_the_error_report_on_a_phone(visit, cli, tmp_path):
     cli("evaluate", *flags, cwd=tmp_path)
     page = visit(tmp_path / "r.html", phone=True)
     assert page.locator("dd").all_inner_texts() == ["gold.jsonl", "guess.jsonl"]
+    assert "FN false negatives" in page.inner_text("body")
     rows = [row.split("\t") for row in page.locator(".kinds tr").all_inner_texts()[1:]]
     assert [row[:2] for row in rows[:2]] == [["Missed mention", "2"], ["Wrong concept", "1"]]
     assert all(meaning.endswith(".") for _, _, meaning in rows)

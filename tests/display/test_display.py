@@ -74,7 +74,24 @@ def test_every_link_of_the_index_has_a_target_and_a_full_index_says_so(monkeypat
     root = page([NESTED, composite, NESTED])
     assert {href[1:] for href in root.xpath("//a/@href")} <= set(root.xpath("//@id"))
     assert [len(entry.findall(".//a")) for entry in root.iter("details")] == [2, 1, 1]
+    index = root.find_class("list")[0]
+    assert [e.text_content() if e.tag == "h3" else "" for e in index] == [
+        "Disease",
+        "",
+        "",
+        "Gene",
+        "",
+    ]
     assert "The index leaves out the last 1 document." in root.text_content()
+
+
+def test_two_models_that_agree_give_one_label_and_one_count():
+    agreed = [Mention(0, 5, "BRCA1", "Gene", confidence) for confidence in (0.6, 0.9)]
+    document = Document("1", TEXT, [*agreed, Mention(0, 5, "BRCA1", "protein", 0.7)])
+    root = page([document])
+    assert [key.text for key in root.find_class("legend")[0]] == ["Gene 1", "protein 1"]
+    assert [mark.get("data-type") for mark in root.iter("mark")] == ["Gene", "protein"]
+    assert "[[BRCA1](protein 0.70)](Gene 0.90) breast" in shown(document)
 
 
 def test_page_is_written_as_documents_arrive():
@@ -92,7 +109,7 @@ def test_users_text_stays_text():
     attack = "\"'><script>alert(1)</script>\x00\ud800"
     document = Document(attack, attack, [Mention(1, 9, "", attack, 0.5, attack, attack)])
     for root in (page([document]), lxml.html.fromstring(html.render_document(document))):
-        assert root.find(".//script") is None
+        assert {script.text for script in root.iter("script")} <= {html.script()}
         assert without_cards(root).text_content() == attack[:-2] + "\ufffd\ufffd"
 
 
