@@ -20,7 +20,7 @@ Answer = TypeVar("Answer")
 # Enough to spread the cost of a call, and little enough that the tagger runs it ahead of the
 # queued batches of a large request.
 _BATCH_CHARACTERS = 60_000
-_LANE_CHARACTERS = (20_000, 500_000)  # Abstracts, articles, and then everything larger.
+_QUEUE_CHARACTERS = (20_000, 500_000)  # Abstracts, articles, and then everything larger.
 _DOCUMENT_COST = 50  # Counted as characters, since empty texts take time too.
 
 
@@ -32,7 +32,7 @@ class _Job:
     answer: asyncio.Future[Any]
 
 
-class _Lane:
+class _Queue:
     """Runs one batch at a time, on a thread, in order of arrival."""
 
     def __init__(self, annotate: Annotate) -> None:
@@ -94,10 +94,10 @@ class _Lane:
 
 
 class Batcher:
-    """Has a lane for each size of request. A request to an idle lane waits for no other."""
+    """Has a queue for each size of request. A request to an idle queue waits for no other."""
 
     def __init__(self, annotate: Annotate) -> None:
-        self._lanes = [_Lane(annotate) for _ in range(len(_LANE_CHARACTERS) + 1)]
+        self._queues = [_Queue(annotate) for _ in range(len(_QUEUE_CHARACTERS) + 1)]
 
     async def annotate(
         self, documents: list[Document], render: Callable[[list[Document]], Answer]
@@ -105,10 +105,10 @@ class Batcher:
         """Returns what `render` makes of the tagged documents. Cancelling it drops the work."""
         characters = sum(len(document.text) + _DOCUMENT_COST for document in documents)
         job = _Job(documents, characters, render, asyncio.get_running_loop().create_future())
-        lane = self._lanes[bisect.bisect_left(_LANE_CHARACTERS, characters)]
-        lane.add(job)
+        queue = self._queues[bisect.bisect_left(_QUEUE_CHARACTERS, characters)]
+        queue.add(job)
         try:
             return await job.answer
         except asyncio.CancelledError:
-            lane.drop(job)
+            queue.drop(job)
             raise

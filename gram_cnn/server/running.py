@@ -1,8 +1,10 @@
 """Runs the application on a socket."""
 
 import gc
+import os
 import socket
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import uvicorn
 from starlette.types import ASGIApp
@@ -11,12 +13,29 @@ from gram_cnn.core.errors import GramCnnError
 from gram_cnn.server import hosts
 from gram_cnn.server.connections import Connection
 
+_SPARE_FILES = 32
+
+
+class _Listener(socket.socket):
+    """Turns clients away shortly before the process would run out of files.
+
+    If it did run out, asyncio would log a traceback thousands of times a second.
+    """
+
+    def accept(self) -> tuple[socket.socket, Any]:
+        connection, address = super().accept()
+        # A new file gets the lowest free number, so the number says how many are open.
+        if os.name == "posix" and connection.fileno() >= os.sysconf("SC_OPEN_MAX") - _SPARE_FILES:
+            connection.close()
+            raise ConnectionAbortedError
+        return connection, address
+
 
 def listen(host: str, port: int) -> socket.socket:
     """Takes an address. Port 0 takes any free port."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        listener = socket.create_server((host, port), family=family)
+        listener = _Listener(fileno=socket.create_server((host, port), family=family).detach())
     except OSError as error:
         raise GramCnnError(f"cannot listen on {host}, port {port}: {error.strerror}") from None
     # Connections inherit this. Without it, a body can wait 40 ms behind its headers.

@@ -4,6 +4,8 @@ import contextlib
 import json
 import queue
 import socket
+import subprocess
+import sys
 import threading
 import time
 
@@ -191,6 +193,39 @@ def test_shutdown_answers_what_it_can_and_waits_for_no_stalled_client(served, mo
     served.tagger.gate.set()
     assert answer(waiting) == 200
     served.stop()
+
+
+FEW_FILES = """
+import resource, types
+from gram_cnn.server import running
+from gram_cnn.server.app import create_app
+
+app = create_app(types.SimpleNamespace(names=(), types=()))
+resource.setrlimit(resource.RLIMIT_NOFILE, (128, 128))
+listener = running.listen("127.0.0.1", 0)
+print(listener.getsockname()[1], flush=True)
+running.serve(app, listener, ())
+"""
+
+
+def test_more_idle_connections_than_files_leave_the_log_empty(tmp_path):
+    def is_up():
+        with contextlib.suppress(httpx.TransportError):
+            return httpx.get(f"http://127.0.0.1:{port}/health", trust_env=False).is_success
+
+    with contextlib.ExitStack() as stack:
+        log = stack.enter_context((tmp_path / "log").open("w"))
+        command = [sys.executable, "-c", FEW_FILES]
+        server = stack.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log))
+        stack.callback(server.terminate)
+        port = int(server.stdout.readline())
+        until(is_up)
+        with contextlib.ExitStack() as idle:
+            for _ in range(150):
+                last = idle.enter_context(socket.create_connection(("127.0.0.1", port), 30))
+            assert last.recv(1) == b""
+        until(is_up)
+    assert (tmp_path / "log").read_text() == ""
 
 
 def test_only_loopback_names_and_allowed_ones_are_answered():
