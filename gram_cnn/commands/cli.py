@@ -12,7 +12,7 @@ from gram_cnn.core.errors import GramCnnError, UsageError, speak_of_flags
 from gram_cnn.process import runtime
 
 COMMANDS = {
-    "demo": "Tag some example abstracts with the bundled models.",
+    "demo": "Take a small example search to a review page.",
     "tag": "Find mentions in text.",
     "summarize": "Count the concepts of tagged files, in a table or a page.",
     "train": "Train a model on annotated files.",
@@ -54,6 +54,12 @@ def _run(arguments: list[str]) -> int:
     return command.main(flags.FLAGS(arguments)[1:]) or 0
 
 
+def _message(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename is not None:
+        return f"{error.filename}: {error.strerror}"
+    return str(error)
+
+
 def main() -> None:
     """Runs the command line. Exits with 1 for bad input and 2 for bad flags."""
     speak_of_flags()
@@ -66,9 +72,7 @@ def main() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         status = 141
     except (flags.Error, GramCnnError, OSError) as error:
-        named = isinstance(error, OSError) and error.filename is not None
-        message = f"{error.filename}: {error.strerror}" if named else error  # type: ignore[union-attr]
-        print(f"gram-cnn: {message}", file=sys.stderr)
+        print(f"gram-cnn: {_message(error)}", file=sys.stderr)
         status = 2 if isinstance(error, flags.Error | UsageError) else 1
     except KeyboardInterrupt:
         status = 130
