@@ -1,4 +1,4 @@
-"""The first release, unpacked from git, to compare with. As a script, times an epoch in both."""
+"""The last release, unpacked from git, to compare with. As a script, times an epoch in both."""
 
 import json
 import shutil
@@ -11,11 +11,11 @@ from experiments.benchmarks.measuring import HOME, measure
 from experiments.recipe import collection
 from gram_cnn import GramCnnError, formats
 
-COMMIT = "7f2d8f4"
+COMMIT = "e58f88c"
 
 
 def command() -> list[object]:
-    """Returns what stands for `gram-cnn` in the first release."""
+    """Returns what stands for `gram-cnn` in that release."""
     if not (folder := HOME / COMMIT).exists():
         HOME.mkdir(parents=True, exist_ok=True)
         archive = folder.with_suffix(".zip")

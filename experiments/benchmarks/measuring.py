@@ -1,11 +1,14 @@
 """Inputs for the benchmarks, and the time and memory of a whole command."""
 
+import contextlib
 import os
 import subprocess
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
+
+import psutil
 
 from experiments import corpora, running, unlabelled
 
@@ -30,6 +33,25 @@ def measure(*command: object) -> Measurement:
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, process.args)
     return Measurement(time.perf_counter() - start, usage.ru_maxrss / 1024)
+
+
+def measure_all_processes(*command: object) -> Measurement:
+    """Like `measure`, with the memory of the command's workers too. Watching it takes some time.
+
+    A page that several processes share counts once (Linux's PSS).
+    """
+    OUTPUT.unlink(missing_ok=True)
+    start = time.perf_counter()
+    process = psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
+    peak = 0
+    while process.poll() is None:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            family = [process, *process.children(recursive=True)]
+            peak = max(peak, sum(member.memory_full_info().pss for member in family))
+        time.sleep(0.5)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, process.args)
+    return Measurement(time.perf_counter() - start, peak / 2**20)
 
 
 def tag_command(

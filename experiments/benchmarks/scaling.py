@@ -1,4 +1,4 @@
-"""Shows how the time and memory of `gram-cnn tag` grow with the size and shape of its input."""
+"""Shows how the time and memory of `tag --link=standard` grow with its input's size and shape."""
 
 import itertools
 import re
@@ -7,7 +7,12 @@ from collections.abc import Iterator
 from absl import flags
 
 from experiments import running
-from experiments.benchmarks.measuring import abstracts, measure, tag_command, write_words
+from experiments.benchmarks.measuring import (
+    abstracts,
+    measure_all_processes,
+    tag_command,
+    write_words,
+)
 
 LARGEST = flags.DEFINE_integer("largest", 40_000_000, "Words in the largest run.")
 
@@ -27,15 +32,15 @@ def main(paths: list[str]) -> None:
 
     cases = [
         ("A paragraph a line", paragraphs, "\n", [1_000_000, LARGEST.value]),
-        ("One document", paragraphs, " ", [300_000, 3_000_000]),
-        ("One sentence", one_sentence, " ", [300_000, 3_000_000]),
-        ("No word twice", _new_words, "\n", [1_000_000, 3_000_000]),
+        ("One document", paragraphs, " ", [3_000_000]),
+        ("One sentence", one_sentence, " ", [3_000_000]),
+        ("No word twice", _new_words, "\n", [3_000_000]),
     ]
     rows = []
     for name, texts, end, sizes in cases:
         for size in sizes:
             path, words = write_words("scaling.txt", texts(), size, end)
-            seconds, megabytes = measure(*tag_command(path))
+            seconds, megabytes = measure_all_processes(*tag_command(path, "--link=standard"))
             rows.append([name, f"{words:,}", f"{seconds:.1f}", f"{megabytes:,.0f}"])
     running.print_table(["Input", "Words", "Seconds", "Peak MB"], rows)
 

@@ -2,7 +2,6 @@
 
 import dataclasses
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -12,7 +11,7 @@ from pathlib import Path
 from absl import flags
 
 from experiments import corpora, download, running
-from experiments.benchmarks import baseline, interfaces
+from experiments.benchmarks import interfaces
 from experiments.benchmarks.measuring import (
     HOME,
     OUTPUT,
@@ -36,7 +35,6 @@ _LONGEST_NCBI_SENTENCE = 177  # In the authors' tokens.
 class _Result:
     rate: float
     start_up: float
-    megabytes: float
     f1: float | None = None
     f1_source: str = ""
 
@@ -60,15 +58,13 @@ def _spacy_f1() -> float:
 
 def _compare(texts: list[str]) -> dict[str, _Result]:
     sentence, _ = write_words("sentence.txt", ["Mutations in ATP7B cause Wilson disease."], 1)
-    disease, first = "--model=disease", baseline.command()
     released = [sys.executable, "-m", "experiments.benchmarks.released"]
     # The slow systems get a sample. Their start-up is left out, as a whole run would dilute it.
     systems: dict[str, tuple[int | None, Callable[[Path], Sequence[object]]]] = {
         "biomedical": (None, tag_command),
         "biomedical, --link=standard": (None, lambda f: tag_command(f, "--link=standard")),
-        "disease": (None, lambda f: tag_command(f, disease)),
-        f"disease at {baseline.COMMIT}": (None, lambda f: tag_command(f, disease, program=first)),
-        "spaCy": (None, lambda f: _spacy("tag", _SPACY, f, OUTPUT, runtime.cores())),
+        "disease": (None, lambda f: tag_command(f, "--model=disease")),
+        "spaCy": (2_000_000, lambda f: _spacy("tag", _SPACY, f, OUTPUT, runtime.cores())),
         "Released design": (40_000, lambda f: [*released, f, OUTPUT, _LONGEST_NCBI_SENTENCE]),
         "BERT-base": (8_000, lambda f: [PEERS.value, _HERE / "bert_peer.py", f, OUTPUT]),
     }
@@ -77,8 +73,10 @@ def _compare(texts: list[str]) -> dict[str, _Result]:
         print(f"Timing {name}", file=sys.stderr)
         start_up = min(measure(*command(sentence)).seconds for _ in range(2))
         lines, words = write_words("abstracts.txt", texts, sample or WORDS.value)
-        seconds, megabytes = measure(*command(lines))
-        results[name] = _Result(words / (seconds - start_up * bool(sample)), start_up, megabytes)
+        seconds = measure(*command(lines)).seconds
+        if sample:
+            seconds -= start_up
+        results[name] = _Result(words / seconds, start_up)
     return results
 
 
@@ -140,10 +138,6 @@ def _print_interfaces(texts: list[str]) -> None:
 
 def main(paths: list[str]) -> None:
     download.fetch_nltk(corpora.data_folder())
-    if corpora.data_folder():  # For --link=standard.
-        os.environ["GRAM_CNN_DATA"] = str(
-            download.fetch("vocabularies", corpora.data_folder()).parent
-        )
     lines, words = write_words("abstracts.txt", abstracts(paths), WORDS.value)
     texts = lines.read_text("utf-8").split("\n")[:-1]
     ncbi, spacy_f1 = corpora.CORPORA["ncbi"], _spacy_f1()
@@ -157,14 +151,13 @@ def main(paths: list[str]) -> None:
         results[name].f1, results[name].f1_source = f1, source
     print(f"{words:,} words in {len(texts):,} abstracts, on {runtime.cores()} cores.")
     running.print_table(
-        ["System", "Words/s", "Against spaCy", "Start-up, s", "Peak MB", "NCBI F1"],
+        ["System", "Words/s", "Against spaCy", "Start-up, s", "NCBI F1"],
         (
             [
                 name,
                 f"{r.rate:,.0f}",
                 f"{r.rate / results['spaCy'].rate:.2f}×",
                 f"{r.start_up:.1f}",
-                f"{r.megabytes:,.0f}",
                 "timed only" if r.f1_source else f"{r.f1:.2f}" if r.f1 else "",
             ]
             for name, r in results.items()
