@@ -1,5 +1,5 @@
 # Each target sets up what it needs. Variables: PYTHON, DATA=folder, VECTORS=file, SEED=n,
-# PRESET=released, TEXT=files of unlabelled text, FLAGS=further flags for the target's script.
+# PRESET=paper, RAW=1, TEXT=files of unlabelled text, FLAGS=further flags for the target's script.
 PYTHON ?= python3
 VENV ?= .venv
 PEERS ?= .venv-peers
@@ -24,7 +24,7 @@ lint: $(VENV)/.with-lint
 
 $(REPRODUCE): reproduce-%: $(VENV)/.with-addons
 	$(RUN) experiments.reproduce --corpus=$* $(if $(PRESET),--preset=$(PRESET)) \
-	  $(if $(VECTORS),--vectors="$(VECTORS)") $(OPTIONS)
+	  $(if $(RAW),--raw) $(if $(VECTORS),--vectors="$(VECTORS)") $(OPTIONS)
 
 ablations: $(VENV)/.installed
 	$(RUN) experiments.ablations $(OPTIONS)
@@ -32,7 +32,8 @@ ablations: $(VENV)/.installed
 models: $(VENV)/.with-vectors $(PEERS)/.installed
 	$(RUN) experiments.bundled --teacher=$(PEERS)/bin/python $(OPTIONS) $(TEXT)
 
-benchmark: $(VENV)/.with-spacy $(PEERS)/.installed
+benchmark: $(VENV)/.with-test $(PEERS)/.installed
+	$(RUN) experiments.benchmarks.whole_job $(OPTIONS) $(TEXT)
 	$(RUN) experiments.benchmarks.tagging --peers=$(PEERS)/bin/python $(OPTIONS) $(TEXT)
 	$(RUN) experiments.benchmarks.scaling $(OPTIONS) $(TEXT)
 	$(RUN) experiments.benchmarks.baseline $(OPTIONS)

@@ -1,4 +1,4 @@
-"""The benchmark corpora: their files, their scorers and the paper's results."""
+"""The benchmark corpora: their files and their scorers."""
 
 import dataclasses
 from pathlib import Path
@@ -26,7 +26,6 @@ class Corpus:
     Attributes:
         keep: The one type to keep, if not all.
         merge: The type that all mentions get, if they do not keep their own.
-        paper: GRAM-CNN's published precision, recall and F1.
     """
 
     folder: str
@@ -37,7 +36,6 @@ class Corpus:
     merge: str | None = None
     scorer: str = "exact"
     alternatives: str | None = None
-    paper: tuple[float, float, float] | None = None
 
     def path(self, name: str) -> Path:
         """Finds or downloads a file."""
@@ -81,7 +79,6 @@ CORPORA = {
         dev="NCBIdevelopset_corpus.txt",
         test="NCBItestset_corpus.txt",
         merge="Disease",
-        paper=(86.46, 88.07, 87.26),
     ),
     "bc2gm": Corpus(
         folder="bc2gm",
@@ -89,7 +86,6 @@ CORPORA = {
         test="test/GENE.eval",
         scorer="bc2gm",
         alternatives="test/ALTGENE.eval",
-        paper=(90.41, 84.32, 87.26),
     ),
     "jnlpba": Corpus(
         folder="jnlpba",
@@ -97,7 +93,6 @@ CORPORA = {
         dev="dev.eng",
         test="Genia4EReval2.iob2",
         scorer="jnlpba",
-        paper=(69.73, 75.64, 72.57),
     ),
     "bc5cdr": Corpus(
         folder="bc5cdr",
@@ -111,5 +106,9 @@ CORPORA = {
 }
 # NCBI disease as the GRAM-CNN authors tokenised it.
 AUTHORS_NCBI = Corpus(
-    folder="gram-cnn-ncbi", train="train.eng", dev="dev.eng", test="test.eng", merge="Disease"
+    folder="gram-cnn-ncbi",
+    train="train.eng",
+    dev="dev.eng",
+    test="test.eng",
+    merge="Disease",
 )
