@@ -9,7 +9,7 @@ from setuptools import find_packages, setup
 HERE = Path(__file__).parent
 VERSION = re.findall(r'__version__ = "(.+)"', (HERE / "gram_cnn/__init__.py").read_text("utf-8"))[0]
 
-WEB_AND_TABLES = ["**/*.html", "**/*.css", "**/*.js", "**/*.tsv"]
+WEB_AND_TABLES = ["**/*.html", "**/*.css", "**/*.js", "**/*.sql", "**/*.tsv"]
 
 EXTRAS = {
     # The last build of TensorFlow Addons, the only one that imports beside Keras 3.
@@ -27,10 +27,13 @@ EXTRAS = {
 EXTRAS["test"] = [
     *itertools.chain(*EXTRAS.values()),
     "bioc",
+    "dask[distributed]",
     "httpx",
     "openpyxl",
     "playwright",
+    "psutil",
     "pytest",
+    "pytest-xdist",
 ]
 EXTRAS["lint"] = [*EXTRAS["test"], "mypy==2.5.0", "ruff==0.17.8"]
 
@@ -49,6 +52,7 @@ setup(
     },
     install_requires=[
         "absl-py>=2.1",
+        "duckdb>=2.0.1",
         "filelock>=4.7",
         "h5py>=3.11",
         "keras>=3.16,<4",
@@ -57,12 +61,12 @@ setup(
         "nltk>=3.9.1",
         "numpy>=2",
         "orjson>=3.10",
-        "pooch>=1.8",
-        "python-calamine>=0.4",
+        "python-calamine>=0.12",
         "scipy>=1.13",
         "tensorflow>=2.22,<2.23",
         "tqdm>=4.66",
-        "xopen>=2",
+        "XlsxWriter>=3.3.8",
+        "xopen>=2.0.1",
     ],
     extras_require=EXTRAS,
     entry_points={

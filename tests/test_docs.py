@@ -1,8 +1,9 @@
-"""The Python examples of the docs and docstrings run, and imports follow docs/architecture.md."""
+"""The Python examples of the docs and docstrings print what they show, and imports keep order."""
 
 import ast
 import doctest
 import functools
+import graphlib
 import importlib
 import re
 from pathlib import Path
@@ -10,7 +11,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 import synthetic
-from linking.conftest import cache, tables  # noqa: F401  They stand in for the downloads.
 
 import gram_cnn
 from gram_cnn import formats
@@ -21,21 +21,18 @@ MODULES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts): path.read_text("utf-8")
     for path in sorted(ROOT.glob("gram_cnn/**/*.py"))
 }
+# A block of Python, and the block of text after it that shows what it prints.
+EXAMPLE = re.compile(r"(?ms)^```python\n(.*?)^```\s*(?:^```text\n(.*?)^```)?")
 EXAMPLES = {
     page.name: blocks
     for page in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
-    if (blocks := re.findall(r"(?ms)^```python\n(.*?)^```", page.read_text("utf-8")))
-}
-UPWARD = {  # The exceptions that docs/architecture.md gives.
-    ("formats.views.html", "display"),
-    ("formats.views.terminal", "display"),
-    ("formats.corpora.conll", "text"),
+    if (blocks := EXAMPLE.findall(page.read_text("utf-8")))
 }
 load_once = functools.cache(gram_cnn.load)
 
 
 @pytest.fixture
-def workplace(cache, tmp_path, monkeypatch):  # noqa: F811
+def workplace(tmp_path, monkeypatch):
     """A working folder with the files that the examples speak of."""
     importlib.import_module("gram_cnn.spacy.component")  # As its entry point would.
     monkeypatch.chdir(tmp_path)
@@ -51,12 +48,14 @@ def workplace(cache, tmp_path, monkeypatch):  # noqa: F811
 
 @pytest.mark.usefixtures("workplace")
 @pytest.mark.parametrize("page", EXAMPLES)
-def test_the_examples_of_a_page_run(page, request):
+def test_the_examples_of_a_page_print_what_it_shows(page, request, capsys):
     if page == "export.md":
         gram_cnn.export(request.getfixturevalue("model_dir"), "exported/1")
     names = {}
-    for block in EXAMPLES[page]:
+    for block, shown in EXAMPLES[page]:
+        capsys.readouterr()
         exec(compile(block, page, "exec"), names)
+        assert capsys.readouterr().out.split() == shown.split(), block
 
 
 @pytest.mark.usefixtures("workplace")
@@ -77,26 +76,35 @@ def test_the_examples_of_a_module_give_what_they_show(name):
     assert not runner.failures
 
 
+def imports():
+    """Yields each module of the package with a module of the package that it imports."""
+    names = {name.removesuffix(".__init__") for name in MODULES}
+    for module, source in MODULES.items():
+        for node in ast.walk(ast.parse(source)):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+                for name in (prefix + alias.name for alias in node.names):
+                    used = name if name in names else name.rpartition(".")[0]
+                    if used in names and name != "gram_cnn.__version__":
+                        yield module.removesuffix(".__init__"), used
+
+
+def test_no_imports_go_in_a_circle():
+    sorter = graphlib.TopologicalSorter()
+    for module, used in imports():
+        sorter.add(module, used)
+    assert "gram_cnn.core.document" in list(sorter.static_order())  # A circle would raise.
+
+
 def test_no_level_imports_a_higher_one():
     page = (ROOT / "docs/architecture.md").read_text("utf-8")
     rows = re.findall(r"(?m)^\| \w+ \| (`.*?) \|", page)
     levels = {name: n for n, row in enumerate(rows) for name in re.findall(r"`([\w.]+)`", row)}
 
-    def part(module):
-        """The longest name in the table that the module lies under."""
-        return max((name for name in levels if f"{module}.".startswith(f"{name}.")), key=len)
+    def level(module):
+        """That of the longest name in the table that the module lies under."""
+        inner = module.partition(".")[2] + "."
+        above = [name for name in levels if inner.startswith(f"{name}.")]
+        return levels[max(above, key=len, default="api")]
 
-    upward = set()
-    for module, source in MODULES.items():
-        if (module := module.removeprefix("gram_cnn.")).startswith("__"):
-            continue
-        for node in ast.walk(ast.parse(source)):
-            if isinstance(node, ast.Import | ast.ImportFrom):
-                prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-                for name in (prefix + alias.name for alias in node.names):
-                    package, _, inner = name.partition(".")
-                    if package != "gram_cnn" or inner == "__version__":
-                        continue
-                    if levels[used := part(inner or "api")] < levels[part(module)]:
-                        upward.add((module, used))
-    assert upward <= UPWARD
+    assert not {(module, used) for module, used in imports() if level(used) < level(module)}
