@@ -33,7 +33,19 @@ from gram_cnn.linking.lookup import Lookup
 
 _FOLDS = 5
 _PENALTY = 0.5  # On the squares of the weights.
-_ARTICLE = 12  # An article weighs as much as this many names in abstracts.
+_ARTICLE = 30  # An article weighs as much as this many names in abstracts.
+# Added to the fitted weights.
+_ADJUSTMENTS = {
+    # Where a paper says little of its organism, readers expect the human more than annotators do.
+    "few are named": 1.8,
+    # The corpora have hardly a paper on a germ, a fungus or a herb. Such an organism may have a
+    # gene with a human gene's name, unless only vertebrates have that gene.
+    "mean human name in other": 3.0,
+    "gene of a host": -6.0,
+    "mean gene of a host": -6.0,
+}
+# A name that one organism's table lacks must not send that one mention to another organism.
+_ONLY_FOR_DOCUMENTS = {"known name": 0.0}
 
 
 class Example(NamedTuple):
@@ -99,7 +111,7 @@ def _organism_examples(
         if any(right) and not stated and not any(choice.is_family for choice in choices):
             near = setting.in_sentence(mention)
             options = [
-                {**features, **choice.fit, "in sentence": organism in near}
+                {**features, **choice.fit, **_ONLY_FOR_DOCUMENTS, "in sentence": organism in near}
                 for (organism, features), choice in zip(evidence.items(), choices, strict=True)
             ]
             yield Example(options, right, uses[mention.text] ** -0.5)
@@ -173,6 +185,8 @@ def main(_: list[str]) -> None:
         total = sum(example.weight for example in found)
         examples += [each._replace(weight=each.weight * _ARTICLE / total) for each in found]
     fitted |= _fit(examples)
+    for name, change in _ADJUSTMENTS.items():
+        fitted[name] = round(fitted.get(name, 0) + change, 2)
     weights.PATH.write_text("".join(f"{name}\t{value}\n" for name, value in fitted.items()))
 
     linked = [link_genes(whole, article) for article in articles]

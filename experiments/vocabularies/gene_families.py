@@ -1,4 +1,4 @@
-"""Adds the families, complexes and peptides of MeSH and FamPlex, and their names for single genes."""
+"""Adds the families, complexes and peptides of MeSH and FamPlex, and their names for genes."""
 
 import collections
 import re
@@ -12,7 +12,7 @@ from gram_cnn.files import delimited
 from gram_cnn.linking.expansion import long_forms
 from gram_cnn.linking.genes.table import FAMILY, keys
 from gram_cnn.linking.link import NO_CONCEPT
-from gram_cnn.linking.names import plain
+from gram_cnn.linking.names import plain, words_in
 
 _PROTEIN_TREES = (
     "D12.776",
@@ -82,7 +82,7 @@ def _read_famplex(genes: Genes) -> dict[str, Entry]:
         if namespace == "FPLX":
             label = code.replace("_", " ")
             family = families.setdefault(code, Entry(f"FPLX:{code}", FAMILY, label))
-            family.add("curated", name, label)
+            family.add("curated", name, label if len(label) > 3 else "")  # SP is many things.
         elif namespace in ("UP", "HGNC") and code in by_other_id and "CHEBI" not in others:
             by_other_id[code].add("curated", name)
     return families
@@ -99,11 +99,14 @@ def _add_long_forms(famplex: dict[str, Entry], documents: list[Document]) -> Non
     )
     for (short, long), count in counts.items():
         if count > 1 and short in family_of:
-            family_of[short].add("curated", long)
+            # FamPlex's COX is cytochrome c oxidase, whatever the documents mean by it.
+            spelled = [name for name in family_of[short].names["curated"] if len(name) > 12]
+            if not spelled or set(words_in(long)) & set(words_in(" ".join(spelled))):
+                family_of[short].add("curated", long)
 
 
 def _uses(genes: Genes, documents: list[Document]) -> dict[str, collections.Counter[str]]:
-    """Counts the documents that give each key a human gene or its orthologue, or call it a family."""
+    """Counts the documents that give each key a gene, as its human orthologue, or a family."""
     uses: dict[str, collections.Counter[str]] = collections.defaultdict(collections.Counter)
     for document in documents:
         for text, type_name, given in {(m.text, m.type, m.concept_id) for m in document.entities}:

@@ -49,7 +49,7 @@ def _by_readings(table: GeneTable, name: str, organism: Organism) -> Candidates:
             rows = table.names(key)
             if _PHOSPHO.match(reading) and " " not in reading:  # pERK is not PERK.
                 rows = [row for row in rows if row.detail == reading]
-            found = _gene_or_family(_by_rows(table, rows, reading, organism), organism)
+            found = _gene_or_family(_by_rows(table, rows, reading, organism), reading, organism)
             for gene, features in found.items():
                 features[f"step {step}"] = 1
                 features[f"{min(len(key), 5)} letters in {organism.group}"] = 1
@@ -85,7 +85,7 @@ def _by_rows(table: GeneTable, rows: list[Name], name: str, organism: Organism) 
     return found
 
 
-def _gene_or_family(found: Candidates, organism: Organism) -> Candidates:
+def _gene_or_family(found: Candidates, name: str, organism: Organism) -> Candidates:
     """A family's name means a gene only if it is official, or an invertebrate's one JNK has it."""
     if not is_family(found):
         return found
@@ -93,5 +93,5 @@ def _gene_or_family(found: Candidates, organism: Organism) -> Candidates:
     sources = {"symbol", "name"} if organism.group == "vertebrate" else {"symbol", "name", "alias"}
     genes = {gene: features for gene, features in found.items() if features.keys() & sources}
     if family.id == NO_CONCEPT and "same spelling" in found[family]:  # HIV's Tat is not TAT.
-        genes = {gene: features for gene, features in genes.items() if "same spelling" in features}
+        genes = {gene: features for gene, features in genes.items() if gene.symbol == name}
     return genes if len(genes) == 1 else {family: found[family]}

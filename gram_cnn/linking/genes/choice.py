@@ -16,6 +16,8 @@ _LONGEST_NAME = 200  # Characters.
 _LIKELY = 0.45
 # The corpora give families no ids of their own and have few alleles, so these are not fitted.
 _RIGHT_FAMILY, _RIGHT_GUESS = 0.9, 0.75
+_FAMOUS = 200  # Papers.
+_INVERTEBRATE = re.compile(r"\b(?:7227|6239|4932)=")  # An orthologue in fly, worm or yeast.
 _BACTERIAL = re.compile(r"[A-Za-z][a-z]{2}[A-Z]\d?")
 
 
@@ -32,12 +34,15 @@ class Choice(NamedTuple):
     Attributes:
         fit: What the wording says for this organism.
         is_alias: Whether it is only a gene's alias, which no corpus has used.
+        is_famous: Whether it is the usual name of a much studied gene.
+        is_unknown: Whether the organism has a table, and that lacks the name.
     """
 
     link: Link | None
     fit: Features
     is_family: bool = False
     is_alias: bool = False
+    is_famous: bool = False
     is_unknown: bool = False
 
     def times(self, chance: float) -> "Choice":
@@ -76,9 +81,7 @@ class Chooser:
             else {}
         )
         if not self._table.has(organism.taxon) and organism != HUMAN:
-            # The genes in a paper on a germ or a herb are often those of its host or its user.
-            in_human = self.choose(wording, HUMAN).fit.get("known name", 0)
-            return Choice(None, fit | {f"human name in {organism.group}": in_human})
+            return Choice(None, fit | self._fit_without_table(wording, organism))
         if not found:
             return Choice(None, fit, is_unknown=True)
         odds = {gene: math.exp(log_odds(features)) for gene, features in found.items()}
@@ -88,7 +91,18 @@ class Chooser:
         if wording.written == gene.symbol:
             fit["symbol in capitals" if gene.symbol.isupper() else "symbol in small letters"] = 1
         is_alias = "symbol" not in found[gene] and USED not in found[gene]
-        return Choice(_link(gene, score, found[gene]), fit, is_alias=is_alias)
+        is_famous = not is_alias and int(gene.papers) >= _FAMOUS
+        return Choice(_link(gene, score, found[gene]), fit, is_alias=is_alias, is_famous=is_famous)
+
+    def _fit_without_table(self, wording: Wording, organism: Organism) -> Features:
+        """The genes in a paper on a germ or a herb are often those of the people it acts on."""
+        in_human = self.choose(wording, HUMAN)
+        fit = {f"human name in {organism.group}": in_human.fit.get("known name", 0)}
+        if in_human.link and in_human.is_famous and organism.group != "vertebrate":
+            gene = self._table.gene(in_human.link.id.partition(":")[2])
+            is_ancient = gene and _INVERTEBRATE.search(gene.orthologues)
+            fit["gene of a host"] = organism.group == "bacterium" or not is_ancient
+        return fit
 
     def _parts(self, wording: Wording, organism: Organism) -> Link | None:
         """Links a coordination such as ERK1/2, if each of its parts is likely."""

@@ -4,7 +4,7 @@ import collections
 import functools
 import math
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from gram_cnn.core.document import Document, Mention
@@ -22,7 +22,9 @@ from gram_cnn.linking.lookup import Lookup
 from gram_cnn.linking.names import plain
 
 TABLE = lookup.BUNDLED / "genes.zip"
-_OUT_OF_REACH = 5  # Log odds. An organism this far behind is not worth looking names up for.
+# In log odds. Names are not looked up for an organism that the words leave this far behind. Most
+# names suit the human, so few can overturn its lead.
+_REACH, _REACH_BEHIND_HUMAN = 6, 3
 
 
 class GeneLinker:
@@ -66,20 +68,19 @@ class GeneLinker:
                 return self.choose(wordings[name], organism)
             return self._choose_organism(wordings[name], priors, near)
 
-        links: list[Link | None] = []
-        aliases = set()
+        choices = []
         for mention, (name, organism) in zip(mentions, stated, strict=True):
             near = setting.in_sentence(mention)
             choice = choose(name, organism, near)
             if choice.is_unknown and (stem := _stem(name, wordings)):
                 choice = choose(stem, organism, near).as_guess()
-            if choice.is_alias:
-                aliases.add(mention.text)
-            links.append(choice.link if choice.link and _suits(mention, choice.link) else None)
-        # A short form that the document defines means what its long form does.
-        undefined = [mention for mention in mentions if mention.text not in context.long_forms]
-        others = names_of_other_things(context.document.text, undefined, aliases)
-        return [None if m.text in others else link for m, link in zip(mentions, links, strict=True)]
+            choices.append(choice)
+        others = names_of_other_things(context.document.text, mentions, choices)
+        others -= context.long_forms.keys()  # These mean what the document says that they do.
+        return [
+            choice.link if mention.text not in others and _suits(mention, choice) else None
+            for mention, choice in zip(mentions, choices, strict=True)
+        ]
 
     def is_family(self, name: str) -> bool:
         """Says whether a name is that of a family, a complex or a peptide."""
@@ -99,7 +100,7 @@ class GeneLinker:
         """Describes what a document's words say for each organism whose genes it may mean."""
         return setting.evidence(self._added.values())
 
-    def evidence_in_names(self, wordings: Iterable[Wording], organism: Organism) -> Features:
+    def evidence_in_names(self, wordings: Collection[Wording], organism: Organism) -> Features:
         """Describes how well a document's gene names suit an organism."""
         choices = [self.choose(wording, organism) for wording in wordings]
         means: Features = collections.defaultdict(float)
@@ -108,15 +109,16 @@ class GeneLinker:
                 means[f"mean {name}"] += value / (len(choices) + 1)
         return means
 
-    def _priors(self, setting: Setting, wordings: Iterable[Wording]) -> dict[Organism, float]:
+    def _priors(self, setting: Setting, wordings: Collection[Wording]) -> dict[Organism, float]:
         """Returns the log odds of the organisms that the whole document leaves in question."""
         if self._organism:
             return {self._organism: 0}
         by_words = {each: log_odds(f) for each, f in self.evidence_in_words(setting).items()}
+        least = max(max(by_words.values()) - _REACH, by_words[HUMAN] - _REACH_BEHIND_HUMAN)
         return {
             organism: prior + log_odds(self.evidence_in_names(wordings, organism))
             for organism, prior in by_words.items()
-            if prior > max(by_words.values()) - _OUT_OF_REACH
+            if prior > least
         }
 
     def _choose_organism(
@@ -159,7 +161,7 @@ def _stem(name: str, others: dict[str, Wording]) -> str | None:
     return None
 
 
-def _suits(mention: Mention, link: Link) -> bool:
+def _suits(mention: Mention, choice: Choice) -> bool:
     """A hormone may be tagged as a chemical, but a chemical's short form is no gene's symbol."""
     is_word = len(mention.text) > 5 and mention.text[1:].islower()
-    return kind_of(mention.type) == "gene" or is_word or link.id.startswith("MESH")
+    return kind_of(mention.type) == "gene" or is_word or choice.is_family

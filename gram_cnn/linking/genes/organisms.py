@@ -146,7 +146,7 @@ class Setting:
                     self._in_sentence[self._sentence_of(cue.start)].add(cue.organism)
 
     def stated(self, mention: Mention) -> tuple[str, Organism | None]:
-        """Returns a gene's bare name, and the organism in `rat Bdnf`, `yeast gene ACE2`, `hTERT`."""
+        """Returns a gene's bare name, and its organism in `rat Bdnf`, `fly gene dpp`, `hTERT`."""
         if place := bisect.bisect_right(self._name_starts, mention.start):
             cue = self._names[place - 1]
             if cue.start == mention.start and cue.end + 1 < mention.end:
@@ -180,12 +180,16 @@ class Setting:
             named = collections.Counter(cue.organism for cue in naming if cue.start < end)
             for organism, count in named.items():
                 found[organism][f"share of {part}"] = count / named.total()
-        for organism, count in collections.Counter(cue.organism for cue in naming).items():
-            share = count / (len(naming) + length)  # A few words in a long text say little.
-            found[organism] |= {"named": min(1, count / length), "share": share}
-            found[organism]["share in a long text"] = share * min(math.log(length), 4)
+        named = collections.Counter(cue.organism for cue in naming)
+        longness = min(math.log(length), 4)
+        for organism, features in found.items():
+            features["named"] = min(1, named[organism] / length)
+            # Papers on human genes often never say so.
+            count = named[organism] + longness * ("is expected" in features)
+            features["share"] = count / (len(naming) + longness + 1)
+            features["share in a long text"] = features["share"] * longness
         for organism in (HUMAN, *added):
-            found[organism]["few are named"] = length / (len(naming) + length)
+            found[organism]["few are named"] = 1 / (1 + len(naming))
         return found
 
     def _sentence_of(self, offset: int) -> int:

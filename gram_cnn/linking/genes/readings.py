@@ -26,9 +26,11 @@ _TRIMMINGS = {
     ),
     "isoform": re.compile(
         r"(?<=\d)[ -]?(?:alpha|beta|gamma|[A-KM-QS-Za-z]|\.\d)$|(?<=[A-Z\d])[vV]\d+$"
+        r"|(?<=[A-Z]{2})[ -]?(?:alpha|beta)$"
         r"| (?:(?:receptor )?(?:tyrosine |protein )?kinase|subunit|enzyme|isoform|channel|complex)$"
         r"|^(?:transcription factor|protein|kinase|chemokine|tumou?r suppressor) "
     ),
+    "last word": re.compile(r"^(?!.* (?:and|or) ).* (?=[A-Z][A-Za-z]+-?\d\w*$)"),
     "plural": re.compile(r"(?<=[A-Z]{2})s$|(?<=[a-z]{2}in)s$|(?<=ase)s$| family$"),
 }
 _RECEPTOR = re.compile(r"(?<=[A-Z\da])(?:[ -]receptor(?: type| subunit)?(?= |-|$)|-?R(?=I+$))")

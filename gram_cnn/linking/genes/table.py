@@ -7,7 +7,7 @@ Each organism has a row of `@` and its taxon id.
 import collections
 import functools
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from gram_cnn.core import concept_ids
