@@ -23,6 +23,7 @@ from gram_cnn.summary.store import Store
 MOST_CONCEPTS = 30
 _BATCH_CHARACTERS = 5_000_000
 _BATCH_DOCUMENTS = 20_000
+_BATCHES_TO_COMPRESS = 20  # Fewer fit in memory as they are.
 _SPELLING = operator.attrgetter("type", "concept_id", "concept_name", "text")
 
 Batch = list[tuple[int, Document]]  # Each document comes after the number of its input.
@@ -32,8 +33,10 @@ def collect(store: Store, documents: Iterable[tuple[int, Document]]) -> None:
     """Fills an empty store. One batch is saved while the next is read."""
     with futures.ThreadPoolExecutor(1) as thread:
         saving = thread.submit(store.run, "tables.sql")
-        for batch in _batches(documents):
+        for number, batch in enumerate(_batches(documents), 1):
             saving.result()
+            if number % _BATCHES_TO_COMPRESS == 0:
+                store.compress()
             saving = thread.submit(_save, store, batch)
         saving.result()
 

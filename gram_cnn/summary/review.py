@@ -19,9 +19,9 @@ _CITATION = operator.attrgetter("id", "title", "journal", "year", "url")
 _NONE_MEET = "No two concepts share a sentence."
 _ALL_FILTERED = "Every pair is left out, for the reasons at the end of this page."
 
-# The page holds all of each up to the first number, which leaves room for 5,000 abstracts.
-# Beyond that it holds about the second number.
-LIMITS = {"concepts": (50_000, 5_000), "pairs": (200_000, 20_000), "sentences": (70_000, 20_000)}
+# The page holds everything if that is within WHOLE, as 5,000 abstracts are. Else it holds a PART.
+WHOLE = {"concepts": 50_000, "pairs": 200_000, "sentences": 70_000}
+PART = {"concepts": 10_000, "pairs": 25_000, "sentences": 20_000}
 OF_EVERY_TYPE = 100  # Concepts, so that a rare type is not crowded out.
 
 
@@ -32,9 +32,7 @@ def write(stream: TextIO, store: Store, papers: Papers, sources: str, notes: Seq
         sources: The names of the files that were read.
         notes: What was left out before counting, or was counted by a rule.
     """
-    room = {}
-    for name, (most, part) in LIMITS.items():
-        room[name] = store.count(name) if store.count(name) <= most else part
+    room = WHOLE if all(store.count(name) <= WHOLE[name] for name in WHOLE) else PART
     store.run("page.sql", batch=None, of_every_type=OF_EVERY_TYPE, **room)
 
     title = f"Concepts in {counted(store.count('documents'), 'document')}"
@@ -85,7 +83,7 @@ def _plain_table(store: Store, name: str) -> str:
 
 def _omissions(store: Store) -> Iterator[str]:
     yield "Sentences with no mention, and whatever the tagger missed."
-    cut = [name for name in LIMITS if store.count(f"page_{name}") < store.count(name)]
+    cut = [name for name in WHOLE if store.count(f"page_{name}") < store.count(name)]
     for name in cut:
         rule = "some for each concept and pair" if name == "sentences" else "the commonest"
         held, size = store.count(f"page_{name}"), store.count(name)

@@ -170,7 +170,8 @@ def test_a_search_lists_all_of_a_concepts_pairs(visit, search):
 
 
 def test_a_cut_list_says_how_much_of_it_the_page_holds(visit, tmp_path, monkeypatch):
-    monkeypatch.setitem(review_page.LIMITS, "pairs", (10, 2))
+    monkeypatch.setitem(review_page.WHOLE, "pairs", 10)
+    monkeypatch.setitem(review_page.PART, "pairs", 2)
     page = visit(make_page(tmp_path / "review.html", between="Chemical,Disease"))
     choose(page, "donepezil")
     expect(page.locator(".partners a")).to_have_text(["dementia A 2", "dementia B 2"])

@@ -78,6 +78,7 @@ def test_a_pair_has_its_counts_its_measure_and_its_clearest_example():
 
 def test_counts_are_exact_however_often_rows_go_to_disk(monkeypatch):
     monkeypatch.setattr(collecting, "_BATCH_DOCUMENTS", 25)
+    monkeypatch.setattr(collecting, "_BATCHES_TO_COMPRESS", 2)
     rng = random.Random(0)
     genes = [f"G{number}" for number in range(12)]
     corpus = [[rng.choices(genes, k=rng.randrange(5)) for _ in range(4)] for _ in range(60)]
@@ -200,8 +201,8 @@ def test_memory_does_not_grow_with_new_names(monkeypatch):
 
 
 def test_a_large_page_keeps_the_commonest_and_says_what_it_leaves_out(monkeypatch, tmp_path):
-    limits = {"concepts": (5, 3), "pairs": (3, 2), "sentences": (20, 10)}
-    monkeypatch.setattr(review, "LIMITS", limits)
+    monkeypatch.setitem(review.WHOLE, "pairs", 22)
+    monkeypatch.setattr(review, "PART", {"concepts": 3, "pairs": 2, "sentences": 10})
     monkeypatch.setattr(review, "OF_EVERY_TYPE", 1)
     texts = [*["WD needs copper."] * 40, *["G1 binds G2."] * 5, *["G1 causes WD."] * 2]
     texts += [f"G{number} causes WD." for number in range(10, 30)]

@@ -27,7 +27,7 @@ WITH subjects AS (
         OR row_number() OVER (ORDER BY min(turn), sentence) <= getvariable('sentences')
 )
 FROM sentences
-WHERE (SELECT count(*) FROM sentences) = getvariable('sentences') OR sentence IN (FROM chosen);
+WHERE (SELECT count(*) FROM sentences) <= getvariable('sentences') OR sentence IN (FROM chosen);
 
 -- The page's data, in the order of columns that review.js reads. A concept is given by its rank.
 
