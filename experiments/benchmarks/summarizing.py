@@ -30,7 +30,8 @@ def _copies(documents: list[Document]) -> Iterator[Document]:
     for copy in itertools.count():
         for d in documents:
             mentions = [renamed(mention, copy) for mention in d.entities]
-            yield dataclasses.replace(d, id=f"{d.id}-{copy}", entities=mentions)
+            # With no citation, a copy is not merged as a repeat.
+            yield Document(f"{d.id}-{copy}", d.text, mentions, d.passages)
 
 
 def main(paths: list[str]) -> None:

@@ -31,13 +31,15 @@ Batch = list[tuple[int, Document]]  # Each document comes after the number of it
 
 def collect(store: Store, documents: Iterable[tuple[int, Document]]) -> None:
     """Fills an empty store. One batch is saved while the next is read."""
+    known: dict[object, int] = {}  # The number of each recent spelling.
     with futures.ThreadPoolExecutor(1) as thread:
         saving = thread.submit(store.run, "tables.sql")
         for number, batch in enumerate(_batches(documents), 1):
             saving.result()
             if number % _BATCHES_TO_COMPRESS == 0:
                 store.compress()
-            saving = thread.submit(_save, store, batch)
+                known.clear()
+            saving = thread.submit(_save, store, batch, known)
         saving.result()
 
 
@@ -53,7 +55,7 @@ def _batches(documents: Iterable[tuple[int, Document]]) -> Iterator[Batch]:
         yield batch
 
 
-def _save(store: Store, batch: Batch) -> None:
+def _save(store: Store, batch: Batch, known: dict[object, int]) -> None:
     documents = [document for _, document in batch]
     offsets = store.add_texts([document.text for document in documents])
     first_number = len(store.papers)
@@ -75,16 +77,20 @@ def _save(store: Store, batch: Batch) -> None:
     ends = np.take(offsets, owners) + np.array([m.end for m in mentions], np.int64)
     columns = sentences.locate(np.array(edges), starts, ends)
     columns["document"] = first_number + owners
-    columns["spelling"], spellings = _number_spellings(mentions, store.count("mentions"))
+    columns["spelling"], spellings = _number_spellings(mentions, store.count("mentions"), known)
     store.run("batch.sql", columns, spellings=spellings, most_concepts=MOST_CONCEPTS)
 
 
-def _number_spellings(mentions: Sequence[Mention], start: int) -> tuple[np.ndarray, str]:
-    """Returns the number of each mention's spelling, and the new rows of `spellings` as JSON."""
-    first_uses: dict[object, int] = {}
-    numbers = map(first_uses.setdefault, map(_SPELLING, mentions), itertools.count(start))
+def _number_spellings(
+    mentions: Sequence[Mention], start: int, known: dict[object, int]
+) -> tuple[np.ndarray, str]:
+    """Returns the number of each mention's spelling, and the new rows of `spellings` as JSON.
+
+    A new spelling takes the number of its first mention, which count from `start`.
+    """
+    numbers = map(known.setdefault, map(_SPELLING, mentions), itertools.count(start))
     column, rows = np.fromiter(numbers, np.int64), []
-    for number in first_uses.values():
+    for number in np.unique(column[column >= start]).tolist():
         mention = mentions[number - start]
         text = " ".join(mention.text.split())
         for key, id, name in references.referents(mention):

@@ -189,6 +189,7 @@ def test_texts_with_no_citation_stay_apart_and_are_noted():
 
 def test_memory_does_not_grow_with_new_names(monkeypatch):
     monkeypatch.setattr(collecting, "_BATCH_DOCUMENTS", 200)
+    monkeypatch.setattr(collecting, "_BATCHES_TO_COMPRESS", 2)
 
     def peak(size):
         tracemalloc.start()

@@ -1,15 +1,13 @@
 -- Counts one batch of mentions within each of its documents.
 
-CREATE TEMP TABLE new_spellings AS
-SELECT s[1]::LONG AS spelling, s[2]::LONG AS concept, s[3], s[4], s[5], s[6], s[7]
+INSERT INTO spellings SELECT s[1], s[2], s[3], s[4], s[5], s[6], s[7]
 FROM unnest(from_json(getvariable('spellings'), '[["TEXT"]]')) AS new(s);
-INSERT INTO spellings FROM new_spellings;
 INSERT INTO mentions SELECT document, sentence, start, stop, spelling FROM batch;
 
 CREATE TEMP TABLE named AS
 SELECT document, sentence, sentence_start, sentence_stop, concept,
     min(stop) AS first_stop, max(start) AS last_start
-FROM batch JOIN new_spellings USING (spelling) GROUP BY ALL;
+FROM batch JOIN spellings USING (spelling) GROUP BY ALL;
 
 CREATE TEMP TABLE sized AS
 SELECT document, sentence, sentence_start, sentence_stop,
