@@ -5,18 +5,20 @@ Usage: python -m experiments.pictures SEARCH_FILE [--concept=NAME] [--model=M]
 Needs Playwright, and chromium on the PATH.
 """
 
+import io
 import re
 import shutil
 import subprocess
 import tempfile
-from importlib import resources
 from pathlib import Path
 
 from absl import flags
+from PIL import Image
 from playwright.sync_api import Browser, sync_playwright
 
 from experiments import running
 from gram_cnn import GramCnnError, formats
+from gram_cnn.commands import demo
 
 MODEL = flags.DEFINE_string("model", None, "By default the default model.")
 CONCEPT = flags.DEFINE_string("concept", None, "The concept to show. By default the top disease.")
@@ -29,6 +31,12 @@ def _tagging_flags() -> list[str]:
     return ["--link=standard", *([f"--model={MODEL.value}"] if MODEL.value else [])]
 
 
+def _save(screenshot: bytes, picture: Path) -> None:
+    """A page has few colours, so a palette makes the file several times smaller."""
+    image = Image.open(io.BytesIO(screenshot)).convert("RGB")
+    image.quantize(256, Image.Quantize.FASTOCTREE).save(picture, optimize=True)
+
+
 def _review(browser: Browser, inputs: list[str], picture: Path) -> None:
     page = browser.new_page(viewport={"width": 1400, "height": 940}, device_scale_factor=_SHARPNESS)
     with tempfile.TemporaryDirectory() as folder:
@@ -38,14 +46,14 @@ def _review(browser: Browser, inputs: list[str], picture: Path) -> None:
         page.goto(review.as_uri())
         if CONCEPT.value:
             page.fill("#search", CONCEPT.value)
-            page.locator(".types a").first.click()
-            page.reload()  # Empties the search, and keeps the choice.
-            page.mouse.move(0, 0)
-        page.screenshot(path=picture)
+            page.press("#search", "Enter")
+            page.fill("#search", "")
+            page.locator("#search").blur()
+        _save(page.screenshot(), picture)
 
 
 def _server(browser: Browser, picture: Path) -> None:
-    text = next(formats.read(str(resources.files("gram_cnn") / "bundled/examples.jsonl"))).text
+    text = next(formats.read(demo.SEARCH)).text
     page = browser.new_page(viewport={"width": 960, "height": 400}, device_scale_factor=_SHARPNESS)
     command = [*running.GRAM_CNN, "serve", "--port=0", *_tagging_flags()]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
@@ -57,7 +65,7 @@ def _server(browser: Browser, picture: Path) -> None:
             page.fill("textarea", text)
             page.get_by_role("button", name="Tag").click()
             page.locator(".mention:has(.card a) > mark").last.click()
-            page.screenshot(path=picture, full_page=True)
+            _save(page.screenshot(full_page=True), picture)
         finally:
             server.terminate()
 

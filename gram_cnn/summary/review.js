@@ -83,7 +83,7 @@ const freshView = () => ({
 let view = history.state ?? freshView();
 
 // Fills `list` with the first of `items`. Returns a footer that says how many of `total` are shown,
-// with a button for more.
+// with a button for more. The view remembers that under `name`, in its `part`.
 function fill(list, items, draw, { part, name, first, total = items.length, orMore = false }) {
   const count = quiet("span");
   const button = element("button", { type: "button" });
@@ -144,8 +144,8 @@ function find(text) {
   ));
   const matching = [...named, ...spelled, ...partly];
   const chosen = new Set(named.length ? named : matching);
-  const isChosen = (concept) => chosen.has(concept);
-  return { concepts: matching, pairs: pairs.filter((pair) => pair.concepts.some(isChosen)), chosen };
+  const theirs = pairs.filter((pair) => pair.concepts.some((concept) => chosen.has(concept)));
+  return { concepts: matching, pairs: theirs, chosen };
 }
 
 // The overview
@@ -171,7 +171,7 @@ function drawBars(type, found) {
   return element("section", { style: colourOf(type) }, element("h3", {}, chip(type)), list, footer);
 }
 
-// How many pairs of these kinds one concept has that are not on the page.
+// A kind of pair is two types. This counts the pairs of these kinds the page lacks for a concept.
 function leftOut(concept, wanted) {
   const own = wanted.filter((kind) => kind.types.includes(concept.type));
   const partnerTypes = own.map(({ types: [first, second] }) => (first === concept.type ? second : first));
@@ -354,18 +354,25 @@ function remember() {
   history.replaceState(view, "");
 }
 
+// Until something is chosen, the panel holds the top concept.
+const isChosen = () => /^#(concept|document)=/.test(location.hash);
+const panelAddress = () => (isChosen() ? location.hash : topConcept && addressOf(topConcept));
+
+function markCurrent() {
+  for (const link of overviewLinks()) link.ariaCurrent = link.hash === panelAddress() ? "true" : null;
+}
+
 function draw() {
-  const isChosen = /^#(concept|document)=/.test(location.hash);
-  const address = isChosen ? location.hash : topConcept && addressOf(topConcept);
-  document.body.classList.toggle("chosen", isChosen);
+  const address = panelAddress();
+  document.body.classList.toggle("chosen", isChosen());
   searchBox.value = view.search;
   kindBox.value = view.kind;
   drawOverview();
   panel.replaceChildren(backButton, ...(address ? panelFor(address) : []));
-  for (const link of overviewLinks()) link.ariaCurrent = link.hash === address ? "true" : null;
+  markCurrent();
   if (overviewIsShown()) scrollTo(0, view.overview.top);
   panelScroller().scrollTop = view.panel.top;
-  if (isChosen) panel.querySelector("h2").focus({ preventScroll: true });
+  if (isChosen()) panel.querySelector("h2").focus({ preventScroll: true });
   else if (view.origin) focusOrigin();
 }
 
@@ -391,6 +398,7 @@ function filter() {
   view.kind = kindBox.value;
   view.overview.shown = {};
   drawOverview();
+  markCurrent();
   remember();
 }
 
