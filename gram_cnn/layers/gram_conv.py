@@ -7,7 +7,7 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from gram_cnn.layers.packing import reaches, sentence_numbers
+from gram_cnn.layers.packing import extents, sentence_numbers, shift
 
 
 @keras.saving.register_keras_serializable(package="gram_cnn")
@@ -88,25 +88,24 @@ class GramConv(keras.layers.Layer):
             sentences: Shape (batch, length).
             training: Makes no difference here, but may to a layer in this one's place.
         """
-        here, rows = tf.range(tf.size(rows)), tf.reshape(rows, [-1])
-        # Words of the same sentence before and after each word, as far as any window sees.
-        before = after = tf.zeros_like(here)
-        for steps in range(1, max(self.widths)):
-            before += tf.reshape(tf.cast(reaches(sentences, -steps), tf.int32), [-1])
-            after += tf.reshape(tf.cast(reaches(sentences, steps), tf.int32), [-1])
+        firsts, lasts = extents(sentences)
+        here = tf.range(tf.size(rows))
+        # For each offset, the first table row of the word there, or else of the word of zeros.
+        table_rows = (tf.reshape(rows, [1, -1]) + 1) * sum(self.widths)
+        words_at = [
+            tf.where(here + offset <= lasts, shift(table_rows, offset)[0], 0)
+            for offset in range(max(self.widths))
+        ]
         maxima, block = [], 0
         for width in self.widths:
             # A word too near the end to start a window repeats the last one, which holds it.
-            start = here - tf.minimum(before, tf.maximum(width - 1 - after, 0))
-            places = start + tf.range(width)[:, None]
-            inside = places <= here + after
-            words = tf.where(inside, tf.gather(rows, tf.where(inside, places, 0)) + 1, 0)
-            terms = words * sum(self.widths) + tf.range(block, block + width)[:, None]
-            best = tf.add_n([tf.gather(projections, term) for term in tf.unstack(terms, width)])
+            starts = tf.maximum(tf.minimum(here, lasts - (width - 1)), firsts)
+            terms = [tf.gather(words_at[t], starts) + (block + t) for t in range(width)]
+            best = tf.add_n([tf.gather(projections, term) for term in terms])
             covered = 1
             while covered < width:  # Each round up to doubles the windows that `best` covers.
                 steps = min(covered, width - covered)
-                best = tf.maximum(best, tf.gather(best, here - tf.minimum(before, steps)))
+                best = tf.maximum(best, tf.gather(best, tf.maximum(here - steps, firsts)))
                 covered += steps
             maxima.append(best)
             block += width

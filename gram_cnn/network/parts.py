@@ -106,8 +106,9 @@ class Topic(_Part):
     def call(self, hidden: tf.Tensor, sentences: tf.Tensor, dropout: Dropout) -> tf.Tensor:
         opens_sentence = ~reaches(sentences[None], -1)[0]
         owners = tf.cumsum(tf.cast(opens_sentence, tf.int32)) - 1
-        count = rounded(owners[-1] + 1, 32)
-        maxima = tf.math.unsorted_segment_max(hidden[:, :_TOPIC_UNITS], owners, count)
+        maxima = tf.math.segment_max(hidden[:, :_TOPIC_UNITS], owners)
+        count = tf.shape(maxima)[0]
+        maxima = tf.pad(maxima, [[0, rounded(count, 32) - count], [0, 0]])
         return hidden + tf.gather(self.dense(tf.maximum(maxima, 0)), owners)
 
 

@@ -53,10 +53,3 @@ class TagSet:
     def type_ids(self, tags: Any) -> Any:
         """Returns the type id of each of an array of tags, and -1 for `O`."""
         return (tags - 1) // len(self._roles)
-
-    def decode(self, tags: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Returns the first token, last token and type id of each mention in valid tags."""
-        tagged = np.flatnonzero(tags)
-        type_ids, roles = np.divmod(tags[tagged] - 1, len(self._roles))
-        opens = (roles == 0) | (roles == 3)
-        return tagged[opens], tagged[np.roll(opens, -1)], type_ids[opens]
