@@ -64,7 +64,7 @@ class CharConv(keras.layers.Layer):
             windows = tf.gather(tf.reshape(ids, [-1]), starts[:, None] + tf.range(width))
             embedded = tf.reshape(tf.gather(embeddings, windows), [-1, width * self.embedding_size])
             maps = embedded @ tf.reshape(kernel, [-1, self.filters])
-            maxima.append(tf.math.segment_max(maps, starts // size))
+            maxima.append(tf.math.unsorted_segment_max(maps, starts // size, tf.shape(ids)[0]))
         features = tf.tanh(tf.concat(maxima, -1) + self.bias)
         return tf.reshape(features, tf.concat([shape[:-1], [self.bias.shape[0]]], 0))
 

@@ -11,18 +11,29 @@ that models were trained on, so it must not change, and it runs on tokens inside
 import tensorflow as tf
 
 _WORDS = 3  # Tokens in a long form.
+_WITH_CAPITAL = "[a-z0-9]{0,4}[A-Z][A-Za-z0-9]{0,9}"
+_IN_LOWER_CASE = "[a-z][a-z0-9]{1,5}"
 _NUMBERS = tf.TensorSpec([None], tf.int32)
+_SIGNATURE = [tf.TensorSpec([None], tf.string), _NUMBERS, _NUMBERS, tf.TensorSpec([], tf.bool)]
 
 
-@tf.function(
-    input_signature=[
-        tf.TensorSpec([None], tf.string),
-        _NUMBERS,
-        _NUMBERS,
-        tf.TensorSpec([], tf.bool),
-    ],
-    autograph=False,
-)
+def _has_no_capital(words: tf.Tensor, ids: tf.Tensor, documents: tf.Tensor) -> tf.Tensor:
+    """Returns, for each token, whether its whole document is in lower case."""
+    opens_document = documents != tf.concat([documents[:1], documents[:-1]], 0)
+    owners = tf.cumsum(tf.cast(opens_document, tf.int32))
+    capitals = tf.gather(tf.cast(words != tf.strings.lower(words), tf.int32), ids)
+    return tf.gather(tf.math.segment_max(capitals, owners), owners) == 0
+
+
+def _first_definitions(keys: tf.Tensor, defines: tf.Tensor) -> tf.Tensor:
+    """Numbers the definitions from 1, and gives each use the first with its key, or 0."""
+    keys, groups = tf.unique(keys)
+    numbers = tf.where(defines, tf.cumsum(tf.cast(defines, tf.int32)), tf.int32.max)
+    firsts = tf.math.unsorted_segment_min(numbers, groups, tf.size(keys))
+    return tf.gather(tf.where(firsts == tf.int32.max, 0, firsts), groups)
+
+
+@tf.function(input_signature=_SIGNATURE, autograph=False)
 def long_forms(
     words: tf.Tensor, ids: tf.Tensor, documents: tf.Tensor, caseless: tf.Tensor
 ) -> tuple[tf.Tensor, tf.Tensor]:
@@ -34,59 +45,45 @@ def long_forms(
         documents: A number for each token's document.
         caseless: Whether, in a document with no capital, an abbreviation needs none.
     """
+    empty, last = tf.size(words), tf.size(ids) - 1
     words = tf.concat([words, [""]], 0)
-    size = tf.size(words)
 
     def near(places: tf.Tensor, steps: tf.Tensor) -> tf.Tensor:
         """The word ids at `steps` from each place; the empty word outside its document."""
         wanted = places[:, None] + steps
-        there = tf.clip_by_value(wanted, 0, tf.size(ids) - 1)
-        inside = (there == wanted) & (
-            tf.gather(documents, there) == tf.gather(documents, places)[:, None]
-        )
-        return tf.where(inside, tf.gather(ids, there), size - 1)
+        there = tf.clip_by_value(wanted, 0, last)
+        same_document = tf.gather(documents, there) == tf.gather(documents, places)[:, None]
+        return tf.where((there == wanted) & same_document, tf.gather(ids, there), empty)
 
-    capital = tf.strings.regex_full_match(words, "[a-z0-9]{0,4}[A-Z][A-Za-z0-9]{0,9}")
-    short = capital & (tf.strings.length(words) > 1)
-    small = tf.strings.regex_full_match(words, "[a-z][a-z0-9]{1,5}")
-    owners = tf.cumsum(
-        tf.cast(documents != tf.concat([documents[:1], documents[:-1]], 0), tf.int32)
-    )
-    cased = tf.gather(tf.cast(words != tf.strings.lower(words), tf.int32), ids)
-    uncased = caseless & (tf.gather(tf.math.segment_max(cased, owners), owners) == 0)
+    with_capital = tf.strings.regex_full_match(words, _WITH_CAPITAL)
+    in_lower_case = tf.strings.regex_full_match(words, _IN_LOWER_CASE)
     hyphen = words == "-"
     opening = (words == "(") | (words == "[")
     closing = (words == ")") | (words == "]") | (words == ";") | (words == ",")
+    needs_no_capital = caseless & _has_no_capital(words, ids, documents)
 
     # An abbreviation is one token, or two around a hyphen, as in 5-FU. `places` is its middle.
-    possible = tf.gather(short | hyphen, ids) | (uncased & tf.gather(small, ids))
+    possible = tf.gather(hyphen | (with_capital & (tf.strings.length(words) > 1)), ids)
+    possible |= needs_no_capital & tf.gather(in_lower_case, ids)
     places = tf.cast(tf.where(possible)[:, 0], tf.int32)
     far_left, left, middle, right, far_right = tf.unstack(near(places, tf.range(-2, 3)), 5, 1)
     paired = tf.gather(hyphen, middle)
-    defines = (
-        tf.gather(opening, tf.where(paired, far_left, left))
-        & tf.gather(closing, tf.where(paired, far_right, right))
-        & (
-            ~paired
-            | tf.gather(capital, left)
-            | tf.gather(capital, right)
-            | tf.gather(uncased, places)
-        )
-    )
-    keys = tf.cast(tf.gather(documents, places), tf.int64)
-    for part in (tf.where(paired, left, middle), tf.where(paired, right, size)):
-        keys = keys * tf.cast(size + 1, tf.int64) + tf.cast(part, tf.int64)
-    keys, groups = tf.unique(keys)
-
     reach = tf.cast(paired, tf.int32)
-    numbers = tf.cumsum(tf.cast(defines, tf.int32))
-    first = tf.math.unsorted_segment_min(
-        tf.where(defines, numbers, tf.int32.max), groups, tf.size(keys)
-    )
-    found = tf.gather(tf.where(first == tf.int32.max, 0, first), groups)
-    before = near(tf.boolean_mask(places - reach - 1, defines), tf.range(-_WORDS, 0))
-    names = tf.strings.reduce_join(tf.gather(words, before), 1, separator=" ")
-    marked = tf.concat([places - reach, places, places + reach], 0)
-    inside = tf.clip_by_value(marked, 0, tf.size(ids) - 1)
-    result = tf.tensor_scatter_nd_max(tf.zeros_like(ids), inside[:, None], tf.tile(found, [3]))
-    return tf.concat([[""], names], 0), result
+
+    # It is defined where it follows an opening bracket by itself.
+    defines = tf.gather(opening, tf.where(paired, far_left, left))
+    defines &= tf.gather(closing, tf.where(paired, far_right, right))
+    pair_has_capital = tf.gather(with_capital, left) | tf.gather(with_capital, right)
+    defines &= ~paired | pair_has_capital | tf.gather(needs_no_capital, places)
+    brackets = tf.boolean_mask(places - reach - 1, defines)
+    before_brackets = tf.gather(words, near(brackets, tf.range(-_WORDS, 0)))
+    names = tf.strings.reduce_join(before_brackets, 1, separator=" ")
+
+    # Uses belong together if they have the same document and words.
+    keys = tf.cast(tf.gather(documents, places), tf.int64)
+    for part in (tf.where(paired, left, middle), tf.where(paired, right, empty)):
+        keys = keys * tf.size(words, tf.int64) + tf.cast(part, tf.int64)
+    found = tf.tile(_first_definitions(keys, defines), [3])
+    covered = tf.clip_by_value(tf.concat([places - reach, places, places + reach], 0), 0, last)
+    indices = tf.tensor_scatter_nd_max(tf.zeros_like(ids), covered[:, None], found)
+    return tf.concat([[""], names], 0), indices
