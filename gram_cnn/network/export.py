@@ -42,6 +42,7 @@ class _Serving(tf.Module):
         """Returns the arguments of `Decoder`'s methods, given a vector of tokens."""
         model, predictor, _ = self._hidden()
         spelled, ids = tf.unique(strings["tokens"])
+        _require_single_words(spelled)
         words, folded_ids = tf.unique(self.tokenizer.fold(spelled))
         word_ids = tf.gather(folded_ids, ids)
         columns = {"words": (words, word_ids)}
@@ -62,7 +63,6 @@ class _Serving(tf.Module):
         """Returns the tags of padded rows of `tokens`, and their mentions' confidences."""
         model, _, tagged = self._hidden()
         tokens = inputs["tokens"]
-        _require_single_words(tokens)
         places = tf.where(tokens != "")
         rows = tf.cast(places[:, 0], tf.int32)
         documents = tf.gather(inputs["documents"], rows) if "documents" in inputs else rows

@@ -9,10 +9,10 @@ from gram_cnn.vectors.store import Vectors
 from gram_cnn.vectors.word_classes import BITS, WordClasses
 
 
-def index_table(keys: list[str] | np.ndarray) -> tf.lookup.StaticHashTable:
+def index_table(keys: list[str] | np.ndarray | tf.Tensor) -> tf.lookup.StaticHashTable:
     """Maps each key to its position, counted from 1, and anything else to 0."""
     values = tf.range(1, len(keys) + 1, dtype=tf.int32)
-    known = tf.constant(keys)  # The table would look at each key in Python first.
+    known = tf.convert_to_tensor(keys)  # The table would look at each key in Python first.
     return tf.lookup.StaticHashTable(tf.lookup.KeyValueTensorInitializer(known, values), 0)
 
 
@@ -21,7 +21,8 @@ class VectorTable(tf.Module):
 
     def __init__(self, vectors: Vectors) -> None:
         super().__init__()
-        self.index = index_table(vectors.words)
+        # Converting each string would write to it, and so copy memory that forked workers share.
+        self.index = index_table(tf.strings.split("\n".join(vectors.words), "\n"))
         self.codes = tf.Variable(np.pad(vectors.codes, [(1, 0), (0, 0)]), trainable=False)
         self.scales = tf.Variable(np.pad(vectors.scales, (1, 0)), trainable=False)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-_BYTES = 48 << 20
+_BYTES = 32 << 20
 
 
 class WordCache:

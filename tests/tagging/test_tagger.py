@@ -194,7 +194,7 @@ def test_a_bad_record_is_reported_and_the_rest_is_tagged(cli, model_dir, tmp_pat
     [
         ("weights.h5", lambda data: data[:-9], "weights.h5: damaged"),
         ("model.json", lambda data: data[:-9], "not a valid model description"),
-        ("model.json", lambda data: data.replace(b'version": 2', b'version": 9'), "newer"),
+        ("model.json", lambda data: data.replace(b'version": ', b'version": 9'), "newer"),
         ("model.json", lambda data: data.replace(b'"filters": 12', b'"filters": 9'), "do not fit"),
     ],
 )
