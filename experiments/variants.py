@@ -16,6 +16,7 @@ from experiments import running
 from experiments.vocabularies import sources
 from gram_cnn import Document, Mention, formats, linking
 from gram_cnn.core import concept_ids
+from gram_cnn.linking.linker import Linker
 from gram_cnn.linking.variants.notation import normal_form
 
 _SPLIT = flags.DEFINE_enum("split", "test", ["development", "test"], "What to score.")
@@ -27,7 +28,7 @@ _SETH = {"development": "SETH-train.json", "test": "SETH-test.json"}
 Row = Sequence[object]
 
 
-def _linked(gold: list[Document], linker: linking.Linker) -> Iterator[Document]:
+def _linked(gold: list[Document], linker: Linker) -> Iterator[Document]:
     """Yields each document with its own variants and the model's other mentions, all linked."""
     for truth, tagged in zip(gold, gram_cnn.load().tag(gold), strict=True):
         given = [Mention(m.start, m.end, m.text, m.type) for m in _variants(truth)]
@@ -50,7 +51,7 @@ def _states_change(tmvar_id: str) -> bool:
     return operation in ("SUB", "FS", "DEL", "INS", "DUP", "INDEL") and bool(position)
 
 
-def changes(linker: linking.Linker) -> Iterator[Row]:
+def changes(linker: Linker) -> Iterator[Row]:
     """Scores the variants to which BioRED gives a change. For an rs number it states none."""
     gold = list(formats.read(sources.path(f"biored/{_BIORED[_SPLIT.value]}")))
     given, stated = [], []
@@ -88,14 +89,15 @@ def _seth() -> Iterator[Document]:
             yield Document(record["ID"], record["text"], retyped)
 
 
-def _symbols(gene: Mention, linked: Document) -> set[str]:
-    """SETH gives a gene no id, so its symbol is its own text or that of its linked mention."""
-    same = (m for m in linked.entities if m.start < gene.end and gene.start < m.end)
+def _symbols(gene: Mention, linked: Document, linker: Linker) -> set[str]:
+    """SETH gives a gene no id, so its symbol is its own text or what that text is linked to."""
+    same = [m for m in linked.entities if m.start < gene.end and gene.start < m.end]
+    same += next(linker.link([Document(linked.id, linked.text, [gene])])).entities
     names = [gene.text, *(m.concept_name for m in same if m.type == "Gene" and m.concept_name)]
     return {name.partition(" (")[0].upper() for name in names}
 
 
-def genes(linker: linking.Linker) -> Iterator[Row]:
+def genes(linker: Linker) -> Iterator[Row]:
     """Scores the gene in the id of each variant that SETH relates to one."""
     gold, right, wrong = list(_seth()), [], []
     for truth, linked in zip(gold, _linked(gold, linker), strict=True):
@@ -103,7 +105,7 @@ def genes(linker: linking.Linker) -> Iterator[Row]:
             if not wanted.metadata:
                 continue
             symbol = found.concept_id.split(":")[1].upper() if found.concept_id else None
-            right.append(symbol in _symbols(wanted.metadata["gene"], linked))
+            right.append(symbol in _symbols(wanted.metadata["gene"], linked, linker))
             wrong.append(bool(symbol) and not right[-1])
             if _MISSES.value and not right[-1]:
                 around = truth.text[max(found.start - 70, 0) : found.end + 40]

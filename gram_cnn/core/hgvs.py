@@ -27,9 +27,11 @@ def _from_tmvar(tmvar_id: str) -> str | None:
     cells = tmvar_id.removeprefix("TMVAR:").replace("*", "X").split("|")
     if not all(re.fullmatch(r"[\w+-]{0,18}", cell) for cell in cells):
         return None
-    residue = "[A-Z][a-z]{2}"  # tmVar leaves out those at the ends of a stretch.
+    residue = "(?:[A-Z][a-z]{2})?"  # tmVar leaves out those at the ends of a stretch.
     match cells:
-        case ["P", "SUB", old, position, new] if {old, new} <= AMINO_ACIDS.keys():
+        case [level, "SUB", old, position, new] if {old, new} <= AMINO_ACIDS.keys() and (
+            level == "P" or not {old, new} <= set("ACGT")
+        ):
             return re.escape(substitution("p", old, position, new))
         case ["P", "FS", old, position, new, *end] if old in AMINO_ACIDS:
             stop = f"Ter{end[0]}" if any(end) else ""

@@ -28,9 +28,9 @@ _BESIDE, _INFERRED = 0.97, 0.9
 
 def _symbol(gene: Mention) -> str | None:
     """Returns the symbol of a mention that is linked to one gene, and to no family."""
-    if re.fullmatch(r"(?:NCBIGene|MGI|RGD):\d+", gene.concept_id or "") and gene.concept_name:
-        return gene.concept_name.partition(" (")[0]
-    return None
+    symbol = (gene.concept_name or "").partition(" (")[0]
+    is_one_gene = re.fullmatch(r"(?:NCBIGene|MGI|RGD):\d+", gene.concept_id or "")
+    return symbol if is_one_gene and re.fullmatch(r"[^\s:|]+", symbol) else None
 
 
 class _Genes:

@@ -29,23 +29,29 @@ _DNA_INDEL = re.compile(
     r"(?:ins(?P<new>[ACGT]+|\d+))?(?:bp|nt)?"
 )
 _PROTEIN_INDEL = re.compile(
-    rf"{_RESIDUE}\d+(?:_{_RESIDUE}\d+)?(?:del|dup|(?:del)?ins{_RESIDUE}+)"
+    rf"\d+_\d+del|{_RESIDUE}\d+(?:_{_RESIDUE}\d+)?(?:del|dup|(?:del)?ins{_RESIDUE}+)"
     rf"|{_RESIDUE}\d+{_RESIDUE}?fs(?:X\d+)?|M1\?"
 )
 # "T deletion at 5063" or "deletion of valine at position 624", once shortened and without spaces.
 _IN_PROSE = re.compile(
-    r"(?P<before>[ACGT]*)(?P<operation>del|ins)(?:mutation|of)?(?P<after>\w*?)"
+    r"(?P<before>[ACGT]*)(?P<operation>del|ins)(?:mutation|of)?(?P<after>\d+bp|[A-Za-z]*?)"
     r"(?:at)?(?:position|nucleotide|codon|residue)*(?P<position>\d+)"
 )
 _NEW_BEFORE_OLD = re.compile(
     r"\b(?:for|instead of|rather than|in place of|replac(?:es|ing|ement of))\b"
 )
+_SEVERAL_BASES = re.compile(r"^([\d_-]+) ?([ACGT]{2,}) ?-*> ?([ACGT]+)$")
 _NO_SUBSTITUTION = re.compile(r"(?i)del|ins(?!tead)|dup|fs|frameshift|repeat|ext")
 
 
 def _with_letters(text: str) -> str:
     """Puts one-letter codes for the names and three-letter codes of amino acids."""
     return _RESIDUE_NAMES.sub(lambda name: str(name.lastgroup), text)
+
+
+def _as_range(ends: re.Match[str]) -> str:
+    """Tells the range `1177-1178` from `610-2`, which is a place within an intron."""
+    return f"{ends[1]}_{ends[2]}" if int(ends[1]) < int(ends[2]) else ends[0]
 
 
 def _indel(level: str | None, text: str) -> str | None:
@@ -56,19 +62,34 @@ def _indel(level: str | None, text: str) -> str | None:
     text = re.sub(r"[\s()]", "", text)
     text = re.sub(r"^del-?([A-Za-z]{1,3}\d+)$", r"\1del", text)  # ΔF508
     text = re.sub(r"^(del|ins)(\d+)([ACGT]+)$", r"\2\1\3", text)  # del418T
-    if prose := _IN_PROSE.fullmatch(text):
+    if (prose := _IN_PROSE.fullmatch(text)) and (prose["before"] or prose["after"]):
         text = prose["position"] + prose["operation"] + (prose["before"] or prose["after"])
-    if (ends := re.match(r"(\d{1,9})-(\d{1,9})", text)) and int(ends[1]) < int(ends[2]):
-        text = text.replace("-", "_", 1)  # A range, and no place within an intron.
+    text = re.sub(r"^(\d+)-(\d+)", _as_range, text)
     if level != "p" and (dna := _DNA_INDEL.fullmatch(text)) and (dna["removal"] or dna["new"]):
         positions = hgvs.stretch(dna["positions"], dna["old"] or "")
         inserted = f"ins{dna['new']}" if dna["new"] else ""
-        return f"{level or 'c'}.{positions}{dna['removal'] or ''}{inserted}"
+        is_placed = "_" in positions or len(dna["old"] or "") < 2  # Unlike 2238-9delAG.
+        return f"{level or 'c'}.{positions}{dna['removal'] or ''}{inserted}" if is_placed else None
     text = _with_letters(text.replace("fs*", "fsX")).replace("-", "_")
-    text = re.sub(r"^(\d+)del([A-Z])$", r"\2\1del", text).removesuffix("X")  # 508delF
+    if run := re.fullmatch(r"(\d+)del([A-Z]+)", text):  # 508delF, 157delMTTTVP
+        last = f"_{run[2][-1]}{int(run[1]) + len(run[2]) - 1}" if len(run[2]) > 1 else ""
+        text = f"{run[2][0]}{run[1]}{last}del"
+    text = text.removesuffix("X")  # fsX says no more than fs.
     if level in (None, "p") and _PROTEIN_INDEL.fullmatch(text):
         return "p." + re.sub("[A-Z]", lambda letter: AMINO_ACIDS[letter[0]], text)
     return None
+
+
+def _deleted_range(text: str) -> str | None:
+    """Spells such as `Δ695-725` and `deletion of bases 1078-1182`, which name only the ends."""
+    ends = [int(number) for number in re.findall(r"\d+\b(?!.?(?:bp|kb|base))|\d+(?=_)", text)]
+    is_deletion = "del" in text.lower() and not re.search(r"(?i)ins|ex|intron|IVS|[pq]\d", text)
+    if not is_deletion or len(ends) < 2 or ends[0] >= ends[-1]:
+        return None
+    if re.search(r"base|\bnt|nucleotide", text):
+        return f"c.{ends[0]}_{ends[-1]}del"
+    is_protein = re.search(r"amino|residue|^[Dd]el(?:ta)?\W*\d|ine \d|[A-Z] ?\d", text)
+    return f"p.{ends[0]}_{ends[-1]}del" if is_protein else None
 
 
 def _reads_as_protein(old: str, position: str, new: str, of_genotypes: bool) -> bool:
@@ -125,6 +146,7 @@ def normal_form(written: str, *, of_genotypes: bool = False) -> str | None:
     if not opening or len(text) > _LONGEST:
         return None
     level, change = opening[1], text[opening.end() :]
+    change = _SEVERAL_BASES.sub(r"\1del\2ins\3", change)
     if _NO_SUBSTITUTION.search(change) or change.endswith("?"):
-        return _indel(level, change)
+        return _indel(level, change) or (None if level else _deleted_range(change))
     return _substitution(level, change, of_genotypes)
