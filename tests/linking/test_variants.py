@@ -31,7 +31,8 @@ SPELLINGS = {
     "p.695_725del": "Δ695-725|deletion of amino acids 695-725",
     "p.Met157_Pro162del": "157delMTTTVP|M157_P162del",
     "m.3243A>G": "m.3243A>G",
-    None: "Δ32|2238-9del AG|32-bp deletion|deletion of exons 2-7|G/A|-31TT|Arg104|D6S105|G to C at codon 158|CAG repeat|",
+    None: "Δ32|2238-9del AG|32-bp deletion|deletion of exons 2-7|"
+    "G/A|-31TT|Arg104|D6S105|G to C at codon 158|CAG repeat|",
 }
 
 
