@@ -15,8 +15,8 @@ from typing import IO, TextIO
 from gram_cnn.core.errors import GramCnnError
 from gram_cnn.files import compression, drafts
 
-Settle = Callable[[Path], Path]
-"""Given a finished draft, says where it goes."""
+Approve = Callable[[Path], None]
+"""Shown a finished draft, raises if it may not take its place."""
 
 _DESCRIPTOR = re.compile(r"/(?:dev|proc/self|proc/(?P<process>\d+))/fd/(?P<number>\d+)")
 _STANDARD = {"/dev/stdout": "/dev/fd/1", "/dev/stderr": "/dev/fd/2"}
@@ -88,7 +88,7 @@ def updating(folder: Path, last: str = "") -> Iterator[Path]:
 
 
 @contextlib.contextmanager
-def replacing(target: str | os.PathLike[str], settle: Settle | None = None) -> Iterator[Path]:
+def replacing(target: str | os.PathLike[str], approve: Approve | None = None) -> Iterator[Path]:
     """Yields a path to build a file or folder at, and moves it to `target` on success.
 
     A file replaces a file, unless that is read-only. An empty folder is filled and not replaced,
@@ -116,11 +116,13 @@ def replacing(target: str | os.PathLike[str], settle: Settle | None = None) -> I
     with drafts.draft_folder(path.parent, path.name) as hidden:
         yield (draft := hidden / path.name)
         _make_ready(draft, path)
-        _move(draft, settle(draft) if settle else path)
+        if approve:
+            approve(draft)
+        _move(draft, path)
 
 
 @contextlib.contextmanager
-def text_stream(target: str | os.PathLike[str], settle: Settle | None = None) -> Iterator[TextIO]:
+def text_stream(target: str | os.PathLike[str], approve: Approve | None = None) -> Iterator[TextIO]:
     """Writes UTF-8, with line ends as they are given, whatever the locale and the platform.
 
     A file appears whole or not at all, and is compressed if its name says so. A stream, such as
@@ -133,7 +135,7 @@ def text_stream(target: str | os.PathLike[str], settle: Settle | None = None) ->
         if is_stream(path):
             binary = stack.enter_context(_stream(path))
         else:
-            draft = stack.enter_context(replacing(path, settle))
+            draft = stack.enter_context(replacing(path, approve))
             binary = stack.enter_context(draft.open("wb"))
         on_terminal = binary.isatty()
         if compression.is_compressed(path):

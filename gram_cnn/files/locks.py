@@ -10,18 +10,11 @@ from gram_cnn.core.errors import GramCnnError
 _NO_LOCKS = (errno.ENOLCK, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP)
 
 
-class Busy(GramCnnError):
-    """Another process or thread holds the lock."""
-
-
 @contextlib.contextmanager
-def refusing(path: Path, busy: str, patience: float = 0) -> Iterator[bool]:
-    """Holds the lock file `path`, or raises `Busy` with the message `busy` if another does.
+def refusing(path: Path, busy: str) -> Iterator[None]:
+    """Holds the lock file `path`, or raises an error with the message `busy` if another does.
 
-    Yields False on a file system that has no locks, where the work goes on without one.
-
-    Args:
-        patience: Seconds to wait first. A negative number waits for ever.
+    On a file system that has no locks, the work goes on without one.
     """
     import filelock
 
@@ -32,22 +25,17 @@ def refusing(path: Path, busy: str, patience: float = 0) -> Iterator[bool]:
     # filelock's own substitute for missing locks would outlive a killed holder.
     lock = filelock.FileLock(path, thread_local=False, fallback_to_soft=False)
     try:
-        lock.acquire(timeout=patience)
+        lock.acquire(timeout=0)
     except filelock.Timeout:
-        raise Busy(busy) from None
+        raise GramCnnError(busy) from None
     except OSError as error:
         if error.errno not in _NO_LOCKS:
             raise
     try:
-        yield lock.is_locked
+        yield
     finally:
         # Removed while held: filelock starts again when it wins a file that has gone. Windows
         # refuses, and there filelock removes the file itself.
         with contextlib.suppress(OSError):
             path.unlink()
         lock.release()
-
-
-def waiting(path: Path) -> contextlib.AbstractContextManager[bool]:
-    """Holds the lock file `path`, after waiting for as long as another does."""
-    return refusing(path, "", patience=-1)

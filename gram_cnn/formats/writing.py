@@ -28,7 +28,7 @@ def write(
     path: str | os.PathLike[str],
     format: str | None = None,
     *,
-    settle: atomic.Settle | None = None,
+    approve: atomic.Approve | None = None,
 ) -> Report:
     """Writes documents as they come, and returns the counts of what the format could not hold.
 
@@ -36,7 +36,7 @@ def write(
         path: A file, which is compressed if its name says so, or "-" for standard output. For
             brat, and for text with a file a document, a folder that is absent or empty.
         format: One of WRITABLE. By default the extension decides.
-        settle: Shown a finished file before it replaces `path`, and may send it elsewhere.
+        approve: Shown a finished file before it replaces `path`, and raises to prevent that.
     """
     target, report = Path(path), Report()
     format = format or by_extension(target)
@@ -56,9 +56,9 @@ def write(
     elif is_folder(path):
         raise GramCnnError(f"{target} is a folder, and {format} is written to a file.")
     elif format == "bc2gm" and not piped:
-        entry.function("write_pair")(documents, target, report, settle)
+        entry.function("write_pair")(documents, target, report, approve)
     else:
-        with atomic.text_stream(target, settle) as stream:
+        with atomic.text_stream(target, approve) as stream:
             if format in VIEWS:
                 pkgutil.resolve_name(VIEWS[format])(documents, stream)
             else:

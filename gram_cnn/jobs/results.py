@@ -97,7 +97,7 @@ class NamedResult(Result):
                 "Give each shard a file of its own, or all of them one folder, ending in /."
             )
 
-    def settle(self, draft: Path) -> Path:
+    def approve(self, draft: Path) -> None:
         """Refuses the finished draft, or lets it take its place."""
         self.check()  # Again, now that no other writer can come between.
         if not self.has_text and (self.faults or self.would_lose(draft)):
@@ -112,7 +112,6 @@ class NamedResult(Result):
             self.mark.write_text(json.dumps({"owner": self.shard}))
         else:
             self.mark.unlink(missing_ok=True)
-        return self.path
 
     def _name_for_incomplete(self, draft: Path) -> Path:
         """A name such as out.incomplete.jsonl that is free, or that holds the same bytes."""
@@ -161,7 +160,7 @@ class FolderResult(Result):
         if self.path.exists() and owner and owner != place(self._input):
             raise self._refusal(f"which is the result of {owner}")
 
-    def settle(self, draft: Path) -> Path:
+    def approve(self, draft: Path) -> None:
         """Refuses the finished draft, or lets it take its place."""
         self.check()  # Again, now that no other writer can come between.
         if self.cut_short:
@@ -173,7 +172,6 @@ class FolderResult(Result):
         repeatable = self._input_stamps and not self.faults
         mark = self._mark_for(draft) if repeatable else {"owner": self._owner}
         self.mark.write_text(json.dumps(mark))
-        return self.path
 
     def _refusal(self, reason: str) -> Refused:
         return Refused(

@@ -214,9 +214,9 @@ class Job:
         target = self.output if isinstance(result, NamedResult) else result.path
         try:
             if self._format == "jsonl":
-                with atomic.text_stream(target, result.settle) as stream:
+                with atomic.text_stream(target, result.approve) as stream:
                     stream.writelines(outputs)
             else:
-                self.report.update(write(outputs, target, self._format, settle=result.settle))
+                self.report.update(write(outputs, target, self._format, approve=result.approve))
         except Refused as refusal:
             self._fail(refusal)

@@ -4,7 +4,6 @@ import errno
 import os
 import subprocess
 import sys
-import threading
 from pathlib import Path
 
 import pytest
@@ -112,21 +111,14 @@ for arrays, size in ((1, 100_000), (1000, 10)):
     assert [path.read_text() for path in (tmp_path / "model").iterdir()] == ["old"]
 
 
-def test_one_lock_refuses_and_the_other_waits(tmp_path):
-    order, path = [], tmp_path / "new/lock"
-
-    def later():
-        with locks.waiting(path):
-            order.append("waiter")
-
-    waiter = threading.Thread(target=later)
-    with locks.refusing(path, ""):
-        waiter.start()
-        with pytest.raises(locks.Busy, match="in use"), locks.refusing(path, "in use", 0.1):
-            pass
-        order.append("holder")
-    waiter.join()
-    assert order == ["holder", "waiter"]
+def test_a_held_lock_refuses_and_leaves_no_file(tmp_path):
+    path = tmp_path / "new/lock"
+    with (
+        locks.refusing(path, ""),
+        pytest.raises(GramCnnError, match="in use"),
+        locks.refusing(path, "in use"),
+    ):
+        pass
     assert not path.exists()
 
 

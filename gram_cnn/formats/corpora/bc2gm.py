@@ -175,13 +175,13 @@ def write(
 
 
 def write_pair(
-    documents: Iterable[Document], path: Path, report: Report, settle: atomic.Settle | None
+    documents: Iterable[Document], path: Path, report: Report, approve: atomic.Approve | None
 ) -> None:
     """Writes the mentions, and the sentences beside them unless the same are there already."""
     if extension(path) == ".in":
         raise GramCnnError(f"{path}: name the .eval file; the .in file is written beside it.")
     companion = unzipped(path).with_suffix(".in")
-    with atomic.replacing(companion) as draft, atomic.text_stream(path, settle) as stream:
+    with atomic.replacing(companion) as draft, atomic.text_stream(path, approve) as stream:
         with atomic.text_stream(draft) as sentences:
             write(documents, stream, report, sentences)
         if companion.exists() and not filecmp.cmp(companion, draft, shallow=False):
