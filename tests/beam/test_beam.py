@@ -90,15 +90,16 @@ def test_the_ready_pipeline_on_another_file_system(model_dir, tagger, texts, tmp
     (folder / "mixed.jsonl").write_text(f"{{\n{json.dumps({'text': texts[0]})}\n")
     (tmp_path / "terms.tsv").write_text("id\tname\nD1\tgout\n")
     paths = {"input": folder / "*", "output": tmp_path / "out/part", "model": model_dir}
-    paths["link"] = tmp_path / "terms.tsv"
+    (tmp_path / "mine.csv").write_text("term,type,id\nstudy,Design,S1\n")
+    paths |= {"link": tmp_path / "terms.tsv", "terms": tmp_path / "mine.csv"}
     flags = [f"--{name}=bucket://{path}" for name, path in paths.items()]
 
     assert main(*flags) == 1
     tagged = tagger.tag(formats.read(folder, on_error=lambda error: None))
-    expected = mentions(gram_cnn.linking.load(paths["link"]).link(tagged))
+    expected = mentions(gram_cnn.linking.load(paths["link"], terms=paths["terms"]).link(tagged))
     assert written(tmp_path / "out") == expected
-    assert any(span[3] for _, spans in expected for span in spans)
-    assert not list(tmp_path.glob("out/.*"))
+    assert {"D1", "S1"} <= {span[3] for _, spans in expected for span in spans}
+    assert not list(tmp_path.glob("out/.*/*"))  # Object stores have no empty folders.
     total = sum(len(spans) for _, spans in expected)
     assert f"documents: {len(expected)}, mentions: {total}, errors: 1" in capsys.readouterr().err
     error = json.loads((tmp_path / "out/part-errors.json").read_text())

@@ -132,10 +132,10 @@ def test_the_shell_cannot_feed_an_output_back_in(tmp_path):
     assert texts("a.jsonl") == texts("z.jsonl") == ["Gout"]
 
 
-MANY = records(*map(str, range(3000)))
+MANY = records(*map(str, range(1500)))
 DAMAGED = {
     "a.jsonl": (MANY, MANY[:-10]),
-    "a.jsonl.gz": (gzip.compress(MANY), gzip.compress(MANY)[:-2000]),
+    "a.jsonl.gz": (gzip.compress(MANY), gzip.compress(MANY)[:-1000]),
     "empty.jsonl": (MANY, b""),
     "empty.txt": (b"Gout", b"\n"),
 }
@@ -274,13 +274,18 @@ def test_other_text_on_standard_input_does_not_replace_the_last(cli):
     assert texts("out/stdin.jsonl") == ["a"]
 
 
-def test_an_edited_vocabulary_gives_fresh_results(cli, tmp_path):
-    put(tmp_path, {"a.txt": b"He has Wilson disease."})
-    command = ["tag", "a.txt", "--model=disease", "--link=terms.tsv", "--output=out/"]
-    for concept in ("D1", "D2"):
-        put(tmp_path, {"terms.tsv": f"id\tname\n{concept}\tWilson disease\n".encode()})
-        os.utime("terms.tsv", ns=(0, 0))
-        cli(*command)
+def test_edited_terms_or_other_flags_give_fresh_results(cli, tmp_path):
+    def found(*flags):
+        cli("tag", "a.txt", "--terms=mine.csv", "--output=out/", *flags)
         (document,) = formats.read("out/a.jsonl")
-        assert [mention.concept_id for mention in document.entities] == [concept]
-    assert SKIPPED in cli(*command, "--workers=3").stderr
+        return {mention.text: mention.concept_id for mention in document.entities}
+
+    put(tmp_path, {"a.txt": b"Mutations in the Sox2 gene cause zorbling."})
+    for concept in ("D1", "D2"):
+        put(tmp_path, {"mine.csv": f"term,type,id\nzorbling,Disease,{concept}\n".encode()})
+        os.utime("mine.csv", ns=(0, 0))
+        assert found()["zorbling"] == concept
+    flags = ["--link=standard", "--organism=mouse"]
+    assert found(*flags)["Sox2"] == "NCBIGene:20674"
+    again = cli("tag", "a.txt", "--terms=mine.csv", "--output=out/", "--workers=3", *flags)
+    assert SKIPPED in again.stderr

@@ -143,3 +143,14 @@ def test_a_mention_inside_another_reaches_the_group():
     doc = pipeline((0, 13, "Protein", 0.9), (0, 4, "Gene", 0.9))("IL-2 receptor binds.")
     assert [span.text for span in doc.spans["gram_cnn"]] == ["IL-2 receptor", "IL-2"]
     assert [span.text for span in doc.ents] == ["IL-2 receptor"]
+
+
+def test_terms_need_no_vocabulary_and_an_organism_decides_the_gene(tmp_path):
+    (tmp_path / "mine.csv").write_text("term,type,id\ngout,Disease,D1\n")
+    for config, ids in [
+        ({"terms": str(tmp_path / "mine.csv")}, ["", "D1"]),
+        ({"link": "standard", "organism": 10090}, ["NCBIGene:12189"]),
+    ]:
+        nlp = spacy.blank("en")
+        nlp.add_pipe("gram_cnn", config=config).tagger = Fixed((13, 18, "Gene", 0.9))
+        assert [span.kb_id_ for span in nlp(TEXT).ents] == ids
