@@ -10,20 +10,17 @@ from pathlib import Path
 
 from experiments.recipe import collection, curriculum, names, templates
 from experiments.recipe.correction import rules, swaps
+from experiments.recipe.correction.rounds import Round
 from experiments.recipe.correction.vocabulary import Vocabulary, key_of
 from experiments.unlabelled import HeldOut
 from gram_cnn import Document, Mention
 from gram_cnn.core.document import moved
 from gram_cnn.tagging.tagger import Tagger
 
-_PLAIN_WORDS = 1_500_000  # Of labelled text that is taken whether or not it was corrected.
 _USES_PER_NAME = 60  # Corrections of one name that are taken.
 _SWAP_WORDS = 25  # The longest sentence into which another name is put.
 _ALREADY_RIGHT = 0.15  # The share that is kept of the swaps that the model gets right.
-_BIORED_REPEATS = 4
 _OTHER_CORPORA = ("nlm-gene", "tmvar3", "s800", "bioid", "nlm-chem", "bc5cdr")
-_WORDS_PER_CORPUS = 70_000
-_DRILLS = 2500
 _SENTENCE_BREAK = re.compile(r"(?<=[a-z)\]]{2}[.?!]) (?=[A-Z])")
 
 
@@ -77,11 +74,13 @@ def _hard(
             yield document
 
 
-def _completed(name: str, tagger: Tagger, generator: random.Random) -> Iterator[Document]:
+def _completed(
+    name: str, words: int, tagger: Tagger, generator: random.Random
+) -> Iterator[Document]:
     """Yields some of a corpus, with the model's mentions of the types that it does not mark."""
     documents = collection.training(name)
     generator.shuffle(documents)
-    documents = list(curriculum.enough(iter(documents), _WORDS_PER_CORPUS))
+    documents = list(curriculum.enough(iter(documents), words))
     marked = set(collection.TRAINING[name].types.values())
     for gold, tagged in zip(documents, tagger.tag(documents), strict=True):
         others = [
@@ -100,13 +99,14 @@ def _doubtful_genes(labelled: Iterable[Document], genes: set[str]) -> list[str]:
 
 
 def corpus(
-    labelled: list[Document], folder: Path, tagger: Tagger, scored: HeldOut, seed: int
+    labelled: list[Document], folder: Path, tagger: Tagger, scored: HeldOut, plan: Round, seed: int
 ) -> Iterator[Document]:
     """Yields the training corpus.
 
     Args:
-        labelled: Paragraphs with the mentions that `tagger` finds. They are corrected in place.
+        labelled: Paragraphs with the mentions that the first model found. They are corrected in place.
         folder: That of the vocabularies.
+        tagger: The model that will learn from the corpus.
         scored: Texts to leave out of the annotated corpora.
     """
     generator = random.Random(seed)
@@ -115,21 +115,30 @@ def corpus(
     genes = {row[1] for row in names.rows(folder / "hgnc_entries.tsv") if row[3] == "Approved"}
     symbols = {"gene": _doubtful_genes(labelled, genes), "cell line": swaps.cell_lines(folder)}
 
+    labelled = labelled[:: plan.stride]
     corrected = [(document, rules.correct(document, vocabulary, genes)) for document in labelled]
     sentences = (sentence for document in labelled[::2] for _, sentence in _sentences(document))
     short = [s for s in sentences if s.entities and s.text.count(" ") <= _SWAP_WORDS]
-    swapped = list(map(_without_nothing, swaps.sentences(short, vocabulary, symbols, generator)))
+    changes = (mention.text for _, changed in corrected for mention in changed)
+    counts = collections.Counter(changes)
+    mistaken = [name for name, count in counts.items() for _ in range(round(count**0.5))]
+    made = swaps.sentences(short, vocabulary, symbols, mistaken, plan, generator)
+    swapped = list(map(_without_nothing, made))
 
-    others = [d for name in _OTHER_CORPORA for d in _completed(name, tagger, generator)]
+    others = [
+        d
+        for name in _OTHER_CORPORA
+        for d in _completed(name, plan.words_per_corpus, tagger, generator)
+    ]
     for document in others:
         rules.correct(document, vocabulary, genes)
     biored = [
         Document("biored", d.text, d.entities, d.passages) for d in collection.training("biored")
     ]
-    annotated = [d for d in (*others, *_BIORED_REPEATS * biored) if d.text not in scored]
+    annotated = [d for d in (*others, *plan.biored_repeats * biored) if d.text not in scored]
     short_forms = templates.symbols(biored)
     drills = templates.sentences(
-        "drills", _DRILLS, generator, symbol=short_forms, Gene=symbols["gene"]
+        "drills", plan.drills, generator, symbol=short_forms, Gene=symbols["gene"]
     )
     return curriculum.course(
         labelled=list(map(_without_nothing, labelled)),
@@ -141,6 +150,6 @@ def corpus(
         ],
         names=names.read(folder),
         symbols=short_forms,
-        words=_PLAIN_WORDS,
+        words=plan.plain_words,
         seed=seed,
     )

@@ -1,16 +1,17 @@
 """The step's parts in order. Each result is kept under a name that follows from its inputs."""
 
-import functools
 from collections.abc import Sequence
 from pathlib import Path
 
 import gram_cnn
 from experiments import corpora, download, running
 from experiments.recipe import collection
-from experiments.recipe.correction import lessons, pool
+from experiments.recipe.correction import lessons, pool, rounds
+from experiments.unlabelled import HeldOut
 from gram_cnn import formats
 
 HOME = running.RUNS / "bundled" / "correction"
+_LABELLED = "paragraphs.jsonl"
 _CODE = sorted(path for path in Path(__file__).parent.iterdir() if path.is_file())
 _FLAGS = Path(__file__).parents[2] / "flags" / "correction.flags"
 
@@ -22,17 +23,24 @@ def corrected(start: Path, paths: Sequence[Path], scored: Sequence[Path], seed: 
         paths: Unlabelled text, a paragraph a line.
         scored: Files whose documents must not be learned from, besides the test sets.
     """
-    tagger = gram_cnn.load(start)
-    held_out = functools.cache(lambda: pool.scored_texts(scored))
     folder = running.keyed(HOME / "labels", start, *paths, *scored, Path(pool.__file__))
-    if not (labelled := folder / "paragraphs.jsonl").exists():
-        formats.write(tagger.tag(pool.paragraphs(paths, held_out())), labelled, "jsonl")
+    held_out = pool.scored_texts(scored)
+    if not (folder / _LABELLED).exists():
+        tagged = gram_cnn.load(start).tag(pool.paragraphs(paths, held_out))
+        formats.write(tagged, folder / _LABELLED, "jsonl")
+    first = trained(start, rounds.BROAD, folder, held_out, seed)
+    return trained(first, rounds.FOCUSED, folder, held_out, seed)
+
+
+def trained(start: Path, plan: rounds.Round, folder: Path, held_out: HeldOut, seed: int) -> Path:
+    """Returns the model after one round on the labelled paragraphs in `folder`."""
     if not (dev := folder / "dev.jsonl").exists():
         formats.write(collection.development()["biored"], dev, "jsonl")
-    if not (corpus := running.keyed(folder / "lessons", seed, *_CODE) / "corpus.jsonl").exists():
+    corpus = running.keyed(folder / "lessons", start, seed, *_CODE) / "corpus.jsonl"
+    if not corpus.exists():
         vocabularies = download.fetch("vocabularies", corpora.data_folder())
-        paragraphs = list(formats.read(labelled))
-        documents = lessons.corpus(paragraphs, vocabularies, tagger, held_out(), seed)
+        labelled, tagger = list(formats.read(folder / _LABELLED)), gram_cnn.load(start)
+        documents = lessons.corpus(labelled, vocabularies, tagger, held_out, plan, seed)
         formats.write(documents, corpus, "jsonl")
     return running.train(
         HOME / "biomedical",
@@ -40,5 +48,6 @@ def corrected(start: Path, paths: Sequence[Path], scored: Sequence[Path], seed: 
         f"--dev={dev}",
         f"--init_from={start}",
         f"--flagfile={_FLAGS}",
+        *plan.flags,
         f"--seed={seed}",
     )

@@ -9,33 +9,21 @@ from pathlib import Path
 
 from experiments.recipe import curriculum
 from experiments.recipe.correction import rules
+from experiments.recipe.correction.rounds import Round
 from experiments.recipe.correction.vocabulary import Group, Vocabulary
 from experiments.recipe.names import rows
 from gram_cnn import Document, Mention
+from gram_cnn.core.document import moved
 
 Place = tuple[Document, Mention]
 """A sentence, and the mention in it that may be replaced."""
 
-# How many sentences are made for each kind of place.
-_SENTENCES = {
-    "drug class": 9000,
-    "brand": 20000,
-    "disease": 6000,
-    "symptom": 3000,
-    "species": 3000,
-    "variant": 3000,
-    "gene": 12000,
-    "cell line": 4000,
-    "process": 8000,
-    "scale": 3000,
-    "code": 2000,
-    "bracketed code": 1500,
-}
 _PLACES_PER_NAME = 12  # So that no common name's contexts crowd out the others.
 _LEAST_PAPERS = 6  # That Cellosaurus cites for a cell line whose name is used.
 _AMINO_ACIDS = "Ala Arg Asn Asp Cys Gln Glu Gly His Ile Leu Lys Met Phe Pro Ser Thr Trp Tyr Val"
 _MUTATED = re.compile(r" (?:mutations?|variants?|knockout|knockdown|expression)\b")
 _CULTURED = re.compile(r" (?:cell lines?|cells (?:were|was|stably|transfected|expressing))\b")
+_AFTER_REAGENT = re.compile(r" (?:w(?:as|ere) (?:added|used|purchased)|(?:for|at) \d)|\.? ?$")
 _BRACKET = re.compile(r" \([^()]*\)")
 
 
@@ -76,6 +64,15 @@ def _bracketed(sentence: Document, code: Mention) -> Iterator[Place]:
             yield Document("", sentence.text, [*outside, whole]), whole
 
 
+def _with_code(sentence: Document, reagent: Mention) -> Place:
+    """Makes a place for a catalogue number, in new brackets after a reagent."""
+    end = reagent.end
+    code = Mention(end + 2, end + 3, "#", rules.CODE)
+    mentions = [m if m.start < end else moved(m, len(" (#)")) for m in sentence.entities]
+    text = f"{sentence.text[:end]} (#){sentence.text[end:]}"
+    return Document("", text, [*mentions, code]), code
+
+
 def _places(sentences: Iterable[Document], vocabulary: Vocabulary) -> dict[str, list[Place]]:
     places = collections.defaultdict[str, list[Place]](list)
     uses = collections.Counter[tuple[str, str]]()
@@ -85,6 +82,10 @@ def _places(sentences: Iterable[Document], vocabulary: Vocabulary) -> dict[str, 
                 uses[kind, mention.text] += 1
                 if uses[kind, mention.text] <= _PLACES_PER_NAME:
                     places[kind].append((sentence, mention))
+            if mention.type in ("Gene", "Chemical") and _AFTER_REAGENT.match(
+                sentence.text, mention.end
+            ):
+                places["added code"].append(_with_code(sentence, mention))
             if mention.type == rules.CODE:
                 places["bracketed code"] += _bracketed(sentence, mention)
     return places
@@ -137,12 +138,15 @@ def sentences(
     real: Sequence[Document],
     vocabulary: Vocabulary,
     symbols: Mapping[str, Sequence[str]],
+    mistaken: Sequence[str],
+    plan: Round,
     generator: random.Random,
 ) -> Iterator[Document]:
     """Yields sentences of `real` with other names in them.
 
     Args:
         symbols: For "gene" and "cell line", the short names that might be taken for another type.
+        mistaken: The names that were corrected in real text.
     """
     places, known = _places(real, vocabulary), vocabulary.names
     diseases = (mention.text for _, mention in places["disease"])
@@ -156,14 +160,19 @@ def sentences(
             *(n.replace("symptoms", "side effects") for n in known[Group.SYMPTOM]),
         ],
         "species": known[Group.SPECIES],
-        "variant": [_variant(generator) for _ in range(_SENTENCES["variant"])],
+        "variant": [_variant(generator) for _ in range(3000)],
         "process": known[Group.PROCESS],
         "scale": [_scale(places["scale"], conditions, generator) for _ in range(3000)],
         "code": [_code(generator) for _ in range(3000)],
         "bracketed code": [_code(generator) for _ in range(3000)],
         **symbols,
     }
-    for kind, count in _SENTENCES.items():
+    names["added code"] = names["code"]
+    for kind, group in {"drug class": Group.DRUG_CLASS, "process": Group.PROCESS}.items():
+        own = [name for name in mistaken if vocabulary.group_of(name) is group]
+        extra = len(names[kind]) * plan.mistaken_share / (1 - plan.mistaken_share)
+        names[kind] = [*names[kind], *own * round(extra / len(own))]
+    for kind, count in plan.swaps.items():
         for _ in range(count):
             swapped = _swapped(generator.choice(places[kind]), generator.choice(names[kind]))
             swapped.id = kind
