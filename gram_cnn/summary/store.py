@@ -123,6 +123,6 @@ class Store:
         except (duckdb.IOException, duckdb.OutOfMemoryException) as error:
             raise _no_room(error) from None
         except RuntimeError as error:
-            if isinstance(error.__cause__, KeyboardInterrupt):  # How DuckDB reports Ctrl-C.
+            if str(error) == "Query interrupted":  # How DuckDB reports Ctrl-C.
                 raise KeyboardInterrupt from None
             raise
