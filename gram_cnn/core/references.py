@@ -32,6 +32,7 @@ _VOCABULARIES = (
 )
 _ID_PATTERNS = [re.compile(row[0], re.ASCII | re.IGNORECASE) for row in _VOCABULARIES]
 _NAMES_ITS_VOCABULARY = re.compile(r"[A-Z]\w*:.+|[CD]\d{6,}")
+_PLURAL = re.compile(r"[a-z]{3}[^isu]s")  # The end of "wheals", but not of "Kras" or "stress".
 _PMID = re.compile(r"([1-9][0-9]{0,8})(?:\.0)?")  # pandas saves 123 as 123.0.
 _PMCID = re.compile(r"(?i:PMC)?([1-9][0-9]*)")
 _DOI = re.compile(r"(?i:https?://(?:dx\.)?doi\.org/|doi: ?)?(10\.[0-9]+/\S+)")
@@ -71,6 +72,8 @@ def referents(mention: Mention) -> tuple[Referent, ...]:
         if concepts:
             return concepts
     name = " ".join(mention.text.casefold().split())
+    if _PLURAL.fullmatch(name[-5:]):
+        name = name[:-1]
     return (Referent(f"{mention.type}/name/{name}"),)
 
 

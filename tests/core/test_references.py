@@ -23,6 +23,9 @@ def referents(type, concept_id=None, name=None, text="x"):
         (("Gene", "NCBIGene:9606"), ("Gene", "NCBITaxon:9606"), False),
         (("Disease", "-1", None, "Lung\ncancer"), ("Disease", None, None, "lung  CANCER"), True),
         (("Gene", None, None, "insulin"), ("Chemical", None, None, "insulin"), False),
+        (("Disease", None, None, "Wheals"), ("Disease", None, None, "wheal"), True),
+        (("Disease", None, None, "WHEALS"), ("Disease", None, None, "wheals"), True),
+        (("Gene", None, None, "Fas"), ("Gene", None, None, "FA"), False),
         (("Gene", "7157"), ("Gene", None, None, "7157"), False),
     ],
 )
