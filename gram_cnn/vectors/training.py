@@ -2,7 +2,6 @@
 
 import dataclasses
 import functools
-import io
 import itertools
 import tempfile
 from collections.abc import Sequence
@@ -10,11 +9,12 @@ from pathlib import Path
 
 import numpy as np
 
-from gram_cnn.core.errors import GramCnnError, InputError
-from gram_cnn.files import compression
+from gram_cnn.core.errors import GramCnnError
+from gram_cnn.files import plain_text
 from gram_cnn.text import tokens
 
 _MAX_LINE = 10_000  # gensim ignores the tokens of a line beyond this.
+_BLOCK = 1000  # Lines tokenised at a time.
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -37,18 +37,12 @@ def _key(word: str) -> str:
 
 
 def _write_tokens(paths: Sequence[Path], encoding: str, target: Path) -> None:
+    lines = itertools.chain.from_iterable(plain_text.lines(path, encoding) for path in paths)
     with target.open("w", encoding="utf-8") as output:
-        for path in paths:
-            with compression.opened(path) as stream:
-                try:
-                    text = io.TextIOWrapper(stream, encoding)
-                    while lines := text.readlines(1 << 20):
-                        for words in map(iter, tokens.words(lines)):
-                            while line := list(itertools.islice(words, _MAX_LINE)):
-                                output.write(" ".join(map(_key, line)) + "\n")
-                except (UnicodeError, LookupError):
-                    problem = f"this is not {encoding} text. Name its encoding with --encoding."
-                    raise InputError(str(path), None, problem) from None
+        while block := list(itertools.islice(lines, _BLOCK)):
+            for words in tokens.words(block):
+                for first in range(0, len(words), _MAX_LINE):
+                    output.write(" ".join(map(_key, words[first : first + _MAX_LINE])) + "\n")
 
 
 def standardised(values: np.ndarray) -> np.ndarray:
@@ -67,12 +61,8 @@ def train(paths: Sequence[Path], encoding: str, recipe: Recipe) -> tuple[list[st
             "Training vectors needs gensim: install the `vectors` extra, on Python 3.13 or earlier."
         ) from None
 
-    kind = (
-        functools.partial(FastText, min_n=4, max_n=5, bucket=500_000)
-        if recipe.subwords
-        else Word2Vec
-    )
-    model = kind(
+    fast_text = functools.partial(FastText, min_n=4, max_n=5, bucket=500_000)
+    model = (fast_text if recipe.subwords else Word2Vec)(
         vector_size=recipe.size,
         window=recipe.window,
         min_count=recipe.min_count,

@@ -1,4 +1,4 @@
-"""CharConv and GramConv against naive loops, and all three layers inside a Keras model."""
+"""CharConv and GramConv against naive loops, and the layers inside a CRFModel."""
 
 import subprocess
 import sys
@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from gram_cnn.layers import CRF, CharConv, GramConv
+from gram_cnn.layers import CRF, CharConv, CRFModel, GramConv
 
 
 def randomise(layer, seed=0):
@@ -90,16 +90,24 @@ def test_char_conv_matches_a_naive_loop_whatever_the_padding(padded_to, compiled
         np.testing.assert_allclose(result, np.concatenate(expected), atol=1e-5)
 
 
-def test_layers_fit_in_a_keras_model_and_reload_in_a_new_process(tmp_path):
+TAGS = ["O", "B-X", "I-X"]
+
+
+def test_a_crf_model_fits_every_weight_and_reloads_in_a_new_process(tmp_path):
+    keras.utils.set_random_seed(0)
     characters = keras.Input((None, None), dtype="int32")
     scores = keras.layers.Dense(3)(GramConv([1, 2], 4)(CharConv(20, 5, filters=4)(characters)))
-    model = keras.Model(characters, CRF(["O", "B-X", "I-X"])(scores))
-    ids = np.random.default_rng(0).integers(1, 20, (8, 6, 5))
+    model = CRFModel(keras.Model(characters, scores), TAGS)
+    ids = np.random.default_rng(0).integers(1, 4, (8, 6, 1)).repeat(5, 2)
     ids[0, 3:] = 0
-    scorer = keras.Model(characters, scores)
-    scorer.compile("adam", keras.losses.SparseCategoricalCrossentropy(from_logits=True))
-    losses = scorer.fit(ids, ids[:, :, 0] % 3, epochs=5, verbose=0).history["loss"]
-    assert losses[-1] < losses[0]
+    gold = (ids[:, :, 0] == 1).astype(int)
+    before = model.get_weights()
+    model.compile(keras.optimizers.Adam(0.05), metrics=["accuracy"])
+    history = model.fit(ids, gold, epochs=30, verbose=0).history
+    assert history["loss"][-1] < history["loss"][0] / 10
+    assert history["accuracy"][-1] == 1
+    assert not any(map(np.array_equal, before, model.get_weights()))
+    assert model.predict(ids, verbose=0).tolist() == gold.tolist()
     tags = randomise(model)(ids).numpy()
     assert tags[0].tolist() == [*model(ids[:1, :3]).numpy()[0], 0, 0, 0]
 
@@ -111,3 +119,25 @@ def test_layers_fit_in_a_keras_model_and_reload_in_a_new_process(tmp_path):
     )
     printed = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
     assert printed.strip() == str(tags.tolist())
+
+
+def test_a_crf_models_loss_is_the_crfs_own_without_the_padding():
+    model = CRFModel(keras.Sequential([keras.layers.Embedding(4, 3, mask_zero=True)]), TAGS)
+    model.compile("sgd", run_eagerly=True)
+    ids, tags = np.array([[1, 2, 3], [2, 0, 0]]), np.array([[1, 2, 0], [1, -1, -1]])
+    first, second = (
+        -float(model.crf.log_likelihood(model.scorer(ids[[row], :size]), tags[[row], :size])[0])
+        for row, size in enumerate((3, 1))
+    )
+    assert model.evaluate(ids, tags, verbose=0) == pytest.approx((first + second) / 2)
+    weighted = model.evaluate(ids, tags, sample_weight=np.array([2, 0]), verbose=0)
+    assert weighted == pytest.approx(first)
+    with pytest.raises(tf.errors.InvalidArgumentError, match="from 0 to 2"):
+        model.evaluate(ids, tags + 1, verbose=0)
+    with pytest.raises(ValueError, match="without a loss"):
+        model.compile("sgd", "sparse_categorical_crossentropy")
+
+
+def test_a_bare_crf_says_that_fit_will_not_train_it():
+    with pytest.warns(UserWarning, match="CRFModel"):
+        CRF(TAGS)(np.zeros((1, 2, 3)), training=True)

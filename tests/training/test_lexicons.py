@@ -34,7 +34,7 @@ def test_lists_and_tables(tmp_path, name, content, terms):
     assert lexicons.read(tmp_path / name) == terms
 
 
-@pytest.mark.parametrize(("content", "message"), [(b" \n", "no terms"), (b"\xe9", "encoding")])
+@pytest.mark.parametrize(("content", "message"), [(b" \n", "no terms"), (b"\xe9", "not utf-8")])
 def test_refusals(tmp_path, content, message):
     (tmp_path / "terms.txt").write_bytes(content)
     with pytest.raises(GramCnnError, match=message):

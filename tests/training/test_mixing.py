@@ -49,6 +49,7 @@ def with_samples(count):
     return documents
 
 
+@pytest.mark.usefixtures("eager")
 @pytest.mark.parametrize("crf", ["builtin", "none"])
 def test_the_likelihood_sums_over_the_tags_left_open(base, crf):
     base.weights = {name: values / 4 for name, values in base.weights.items()}  # Less sure.

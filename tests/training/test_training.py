@@ -40,6 +40,34 @@ def model(model_dir):
     return dataclasses.replace(trained, network=trained.network.without_dropout(), weights={})
 
 
+@pytest.fixture
+def scripted(monkeypatch):
+    """Replaces the slow parts of a run. Each step moves a bias, and each check takes the next F1."""
+
+    def script(true_positives=(), loss=1.0):
+        checked, counts = [], iter(true_positives)
+
+        def step(self, batches, rate):
+            self.predictor.network.scores.bias.assign(self.predictor.network.scores.bias + 1)
+            return loss
+
+        def score(self, model):
+            checked.append(self.predictor.network.scores.bias.numpy())
+            return Scores(tp=next(counts, 1), fn=1)
+
+        monkeypatch.setattr(Learner, "step", step)
+        monkeypatch.setattr(Development, "score", score)
+        return checked
+
+    return script
+
+
+def test_checks_fall_due_at_intervals_and_at_the_end_of_each_epoch():
+    config = TrainingConfig(check_sentences=40)
+    due = [n for n in range(10, 201, 10) if schedule.is_check_due(config, n - 10, n, 100)]
+    assert due == [40, 80, 100, 140, 180, 200]
+
+
 def test_the_staircase_counts_sentences_or_epochs():
     config = TrainingConfig(schedule="staircase", learning_rate=0.002)
     rates = [schedule.learning_rate(config, seen, 100) for seen in (0, 49_999, 50_000, 100_000)]
@@ -68,6 +96,7 @@ def test_one_long_document_is_cut_for_the_split(tmp_path):
         assert [s.tokens[3] for s in piece.sentences] == [(m.start, m.end) for m in piece.entities]
 
 
+@pytest.mark.usefixtures("eager")
 @pytest.mark.parametrize("encoder", ["gram", "bilstm"])
 def test_one_step_changes_every_weight(model, encoder):
     model.lexicon = ["gout"]
@@ -83,6 +112,7 @@ def test_one_step_changes_every_weight(model, encoder):
     assert [name for name in before if np.array_equal(before[name], after[name])] == []
 
 
+@pytest.mark.usefixtures("eager")
 @pytest.mark.parametrize("together", [False, True])
 def test_a_step_is_clipped_and_averaged(model, together):
     config = dataclasses.replace(
@@ -99,6 +129,7 @@ def test_a_step_is_clipped_and_averaged(model, together):
         np.testing.assert_allclose(values - before[name], moves[name] / 1.25, atol=1e-6)
 
 
+@pytest.mark.usefixtures("eager")
 def test_two_devices_or_addons_learn_what_one_device_does(model):
     examples = data.Examples(one(synthetic.corpus(5)), model)
     halves = list(examples.epoch((len(examples.alignment.tags) + 1) // 2, [0]))
@@ -109,6 +140,7 @@ def test_two_devices_or_addons_learn_what_one_device_does(model):
         runs.append((dataclasses.replace(SGD, crf="addons"), None, whole))
     results = []
     for config, strategy, batches in runs:
+        tf.config.run_functions_eagerly(strategy is None)
         learner = Learner(model, config, strategy)
         losses = [learner.step(batches, 0.001), learner.step(whole, 0.001)]
         results.append((losses, learner.predictor.network.arrays()))
@@ -170,57 +202,54 @@ def test_a_failed_save_keeps_the_last_checkpoint(tmp_path):
     assert (checkpoint.restore(tmp_path, [variable])[0].seen, variable.numpy()) == (5, 1)
 
 
-def test_divergence_stops_the_run_and_spares_the_old_model(model, tmp_path):
+@pytest.mark.parametrize("loss", [1e9, float("nan")])
+def test_divergence_stops_the_run_and_spares_the_old_model(model, scripted, tmp_path, loss):
+    scripted(loss=loss)
     (tmp_path / "model.json").write_text("old")
-    config = dataclasses.replace(SGD, learning_rate=1e9, batch_tokens=64)
     with pytest.raises(GramCnnError, match="diverged"):
-        trainer.train(model, config, one(synthetic.corpus(20)), [], tmp_path, overwrite=True)
+        trainer.train(model, SGD, one(synthetic.corpus(20)), [], tmp_path, overwrite=True)
     assert (tmp_path / "model.json").read_text() == "old"
 
 
 @pytest.mark.parametrize(("keep", "epoch"), [("best", 1), ("last", 2)])
-def test_keep_chooses_the_check_whose_weights_are_saved(model, tmp_path, monkeypatch, keep, epoch):
-    weights = []
-
-    def score(self, model):
-        weights.append(self.predictor.network.arrays())
-        return Scores(tp=9 if len(weights) == 2 else 1, fn=1)
-
-    monkeypatch.setattr(Development, "score", score)
+def test_keep_chooses_the_check_whose_weights_are_saved(model, scripted, tmp_path, keep, epoch):
+    biases = scripted([1, 9, 1])
     config = TrainingConfig(epochs=3, keep=keep)
     trainer.train(model, config, one(synthetic.corpus(12)), [], tmp_path)
     saved = model_folder.load(tmp_path).weights["scores.bias"]
-    assert [np.array_equal(saved, w["scores.bias"]) for w in weights[:3]] == [
-        number == epoch for number in range(3)
-    ]
+    assert [number for number in range(3) if np.array_equal(saved, biases[number])] == [epoch]
 
 
-def test_a_full_disk_spares_the_old_model(model, model_dir, tmp_path, monkeypatch):
+def test_a_full_disk_spares_the_old_model(model, model_dir, scripted, tmp_path, monkeypatch):
     def full(path, blocks):
         raise OSError(errno.ENOSPC, "No space left on device", str(path))
 
     folder = shutil.copytree(model_dir, tmp_path / "model")
-    monkeypatch.setattr(store, "write", full)  # The new weights are written by then.
+    scripted()
     corpora = one(synthetic.corpus(12))
-    with pytest.raises((OSError, GramCnnError), match=r"space|full"):
+    with (
+        monkeypatch.context() as patch,
+        pytest.raises((OSError, GramCnnError), match=r"space|full"),
+    ):
+        patch.setattr(store, "write", full)  # The new weights are written by then.
         trainer.train(model, TrainingConfig(epochs=1), corpora, [], folder, overwrite=True)
     np.testing.assert_equal(model_folder.load(folder).weights, model_folder.load(model_dir).weights)
     for name in ("metrics.jsonl", "learning-curve.png"):
         assert (folder / name).read_bytes() == (model_dir / name).read_bytes()
 
-    monkeypatch.undo()
     model = dataclasses.replace(model, weights={})
     trainer.train(model, TrainingConfig(epochs=1), corpora, [], folder, overwrite=True)
     assert len((folder / "metrics.jsonl").read_text().splitlines()) == 1
 
 
-def test_training_stops_early(model, tmp_path, capsys):
-    config = TrainingConfig(schedule="staircase", learning_rate=0.02, patience=2, batch_tokens=128)
+def test_training_stops_early(model, scripted, tmp_path, capsys):
+    scripted([1, 5, 9, 9, 2])
+    config = TrainingConfig(schedule="staircase", patience=2)
     callers_state = random.getstate()
     trainer.train(model, config, one(synthetic.corpus(40)), [], tmp_path)
     assert random.getstate() == callers_state
     assert "Stopping early" in capsys.readouterr().err
-    assert len((tmp_path / "metrics.jsonl").read_text().splitlines()) < 20
+    assert len((tmp_path / "metrics.jsonl").read_text().splitlines()) == 5
 
 
 @pytest.mark.parametrize(
