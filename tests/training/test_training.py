@@ -42,7 +42,7 @@ def model(model_dir):
 
 @pytest.fixture
 def scripted(monkeypatch):
-    """Replaces the slow parts of a run. Each step moves a bias, and each check takes the next F1."""
+    """Replaces the slow parts of a run. A step moves a bias, and a check takes the next F1."""
 
     def script(true_positives=(), loss=1.0):
         checked, counts = [], iter(true_positives)
