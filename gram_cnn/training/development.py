@@ -30,9 +30,8 @@ def fit_calibration(outcomes: Sequence[tuple[float, bool]]) -> tuple[float, floa
 
     def loss(line: np.ndarray) -> float:
         fitted = line[0] * odds + line[1]
-        return np.sum(np.logaddexp(0, fitted) - right * fitted) + _PRIOR * np.sum(
-            (line - [1, 0]) ** 2
-        )
+        log_loss = np.sum(np.logaddexp(0, fitted) - right * fitted)
+        return log_loss + _PRIOR * np.sum((line - [1, 0]) ** 2)
 
     slope, intercept = minimize(loss, [1.0, 0.0], bounds=[(0.1, None), (None, None)]).x
     return round(float(slope), 4), round(float(intercept), 4)
@@ -75,10 +74,12 @@ class Development(Trial):
     def finish(self, model: Model) -> None:
         """Turns on each rule for mentions that helps, and calibrates."""
         scores = self.score(model)
-        # A model without long forms, such as the paper's, is meant to know only the sentence.
-        for rule in ("repair_brackets", "whole_tokens", *["agreement"] * model.text.long_forms):
-            setattr(model, rule, True)
-            ruled = self.score(model)
-            setattr(model, rule, ruled.f1 > scores.f1)
-            scores = max(scores, ruled, key=lambda each: each.f1)
+        rules = ["repair_brackets", "whole_tokens"]
+        if model.text.long_forms:  # A model without them, as in the paper, knows only the sentence.
+            rules.append("agreement")
+        for rule in rules:
+            with_rule = self.score(dataclasses.replace(model, **{rule: True}))  # type: ignore[arg-type]
+            if with_rule.f1 > scores.f1:
+                setattr(model, rule, True)
+                scores = with_rule
         model.calibration = fit_calibration(confidence_outcomes(scores))

@@ -1,11 +1,18 @@
 """What training minimises: the negative log-likelihood of the gold tags."""
 
+import math
+
 import tensorflow as tf
 
 from gram_cnn.layers import CRF
 from gram_cnn.layers.packing import in_lanes, lanes_of
 from gram_cnn.network.inner import RULED_OUT
 from gram_cnn.network.model import GramCnn
+
+# Inner mentions are rare and unsure, so the likeliest tags miss most of them. Training takes this
+# from each one's score, and the network learns to add it back. Tagging then gives those that have
+# a chance of a third, which is about where a mention stops raising F1.
+INNER_HANDICAP = math.log(2)
 
 
 def batch_loss(
@@ -32,7 +39,9 @@ def batch_loss(
     everywhere, outer_scores = tf.range(tf.size(tags[0])), scores[:, : len(network.crf.tags)]
     loss = at_depth(0, network.crf, everywhere, outer_scores, batch["sentences"])
     for depth, inner in enumerate(network.inner, 1):
-        loss += at_depth(depth, inner.crf, *inner.within(scores, tags[depth - 1]))
+        places, inner_scores, mentions = inner.within(scores, tags[depth - 1])
+        handicaps = [INNER_HANDICAP * (tag[0] in "BS") for tag in inner.crf.tags]
+        loss += at_depth(depth, inner.crf, places, inner_scores - handicaps, mentions)
     return loss
 
 

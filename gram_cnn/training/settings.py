@@ -16,6 +16,10 @@ PRESETS = sorted(file.stem for file in _FOLDER.glob("*.flags"))
 _CONFIGS: tuple[Any, ...] = (TextConfig, NetworkConfig, TrainingConfig)
 FIELDS = {field.name: field for config in _CONFIGS for field in dataclasses.fields(config)}
 
+# The defaults for a corpus with mentions inside mentions. Outer mentions are long, and where they
+# end depends on farther words.
+NESTED_DEFAULTS = {"neighbour_layers": 2, "wide_context": True, "hashed_rows": 16384}
+
 _DEFINERS: dict[type, Any] = {
     bool: flags.DEFINE_bool,
     int: flags.DEFINE_integer,

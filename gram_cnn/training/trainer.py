@@ -14,7 +14,7 @@ import numpy as np
 
 from gram_cnn.core.errors import GramCnnError, option
 from gram_cnn.models import model_folder
-from gram_cnn.models.config import TrainingConfig
+from gram_cnn.models.config import NetworkConfig, TrainingConfig
 from gram_cnn.models.model_folder import Model
 from gram_cnn.process import runtime
 from gram_cnn.text.types import list_types
@@ -31,6 +31,7 @@ def train(
     folder: Path,
     *,
     base: Model | None = None,
+    nested_shape: NetworkConfig | None = None,
     overwrite: bool = False,
 ) -> None:
     """Gives `model` its weights and saves it in `folder`, resuming an unfinished run there.
@@ -39,10 +40,12 @@ def train(
         dev: Development data. If there is none, some of each corpus is held out.
         base: A trained model of the same shape to start from. The types of `model` that no corpus
             marks are kept as `base` knows them.
+        nested_shape: The network to use instead, if the corpora mark mentions inside mentions.
     """
     if not dev:
         corpora, dev = data.hold_out(corpora, config.dev_fraction)
     recipe = checkpoint.recipe_of(model, config, base, corpora, dev)
+    recipe["the network's shape"] = str(nested_shape)
     kept_types = set(model.types) - types_of(corpora)
     with claims.claimed(folder, overwrite), _generators_restored():
         resuming = checkpoint.can_resume(folder, recipe, overwrite)
@@ -57,6 +60,8 @@ def train(
         if not examples.alignment.tags.any():
             raise GramCnnError("No training mention begins and ends with a token: none to learn.")
         model.depths = examples.depths
+        if nested_shape and model.depths > 1:
+            model.network = nested_shape
         if model.text.pos and not base:
             model.pos_tags = sorted(examples.tokens.columns["pos"].names)
         config = schedule.planned(config, len(examples.tokens.starts))

@@ -79,7 +79,19 @@ def train(
         )
     model.lexicon = terms or model.lexicon
     config = configs.applied(TrainingConfig(confidence_floor=model.confidence_floor), settings)
-    trainer.train(model, config, training, development, folder, base=base, overwrite=overwrite)
+    nested_shape = (
+        None if base else configs.applied(model.network, configs.NESTED_DEFAULTS | settings)
+    )
+    trainer.train(
+        model,
+        config,
+        training,
+        development,
+        folder,
+        base=base,
+        nested_shape=nested_shape,
+        overwrite=overwrite,
+    )
 
 
 def _take_layer(settings: dict[str, Any]) -> Any:

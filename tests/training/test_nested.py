@@ -19,7 +19,7 @@ from gram_cnn.text.alignment import align
 from gram_cnn.text.tagset import TagSet
 from gram_cnn.training import building, data, settings, warm_start
 from gram_cnn.training.corpora import Corpus
-from gram_cnn.training.loss import batch_loss
+from gram_cnn.training.loss import INNER_HANDICAP, batch_loss
 
 PLAIN = model_folder.Model(
     text=TextConfig(long_forms=False),
@@ -85,6 +85,7 @@ def test_the_loss_adds_each_outer_mentions_own_likelihood(inner_marked):
     if inner_marked:
         (inner,) = network.inner
         given_outer = scores[None, :, 13:] + tf.gather(inner.outer_kernel, outer)
+        given_outer -= [INNER_HANDICAP * (tag[0] in "BS") for tag in PLAIN.tagset.names]
         expected += inner.crf.log_likelihood(given_outer[:, 1:3], ids("S-Organ", "O"))
         expected += inner.crf.log_likelihood(given_outer[:, 4:], ids("O"))
     loss = batch_loss(network, scores, batch, "builtin")
