@@ -51,6 +51,8 @@ class CRF(keras.layers.Layer):
             have any probability.
         use_boundary: Whether to learn the start and end scores.
 
+    `CRFModel` fits it with Keras's `fit`. In a loop of your own:
+
     >>> crf = CRF(["O", "B-Gene", "I-Gene"])
     >>> tags = crf(scores)
     >>> loss = -crf.log_likelihood(scores, gold_tags)
@@ -149,19 +151,19 @@ class CRF(keras.layers.Layer):
             step = chain.between(paths.weights, previous, tag) * chain.at(onward, tag)
             return step / chain.earlier(chain.at(paths.leaving, tags))
 
-        # A mention has its first tag, each later one given the last, and then goes no further.
-        # At most one tag can continue a mention that might have ended.
+        # A mention's probability is a product: that of its first tag, that of each later tag given
+        # the one before, and the chance that the next token does not continue it.
         joint = paths.arriving * onward
+        marginal = chain.at(joint, tags) / chain.total(joint)
         continuing = tf.constant(self._continuations, tf.float32)
+        continues = linked * chain.between(continuing, previous, tags)
+        terms = tf.where(continues > 0, given_previous(tags), marginal)
+        # At most one tag can continue a mention that might have ended.
         follower = tf.gather(tf.argmax(continuing, 1, tf.int32), previous)
-        continued = chain.between(continuing, previous, follower) * given_previous(follower)
-        inner = linked * chain.between(continuing, previous, tags)
-        terms = tf.where(
-            inner > 0, given_previous(tags), chain.at(joint, tags) / chain.total(joint)
-        )
-        terms *= 1 - chain.later(tf.where(linked > inner, continued, 0))
+        going_on = chain.between(continuing, previous, follower) * given_previous(follower)
+        terms *= 1 - chain.later(tf.where(linked > continues, going_on, 0))
         terms = tf.math.log(tf.clip_by_value(terms, 1e-30, 1))
-        owners = tf.cumsum(1 - tf.cast(_by_row(inner), tf.int32)) - 1
+        owners = tf.cumsum(1 - tf.cast(_by_row(continues), tf.int32)) - 1
         return tf.reshape(tf.gather(tf.math.segment_sum(_by_row(terms), owners), owners), shape)
 
     def compute_output_shape(self, input_shape: tuple) -> tuple:

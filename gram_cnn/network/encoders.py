@@ -1,5 +1,6 @@
 """Other layers in GramConv's place: the paper's BiLSTM baseline, or a user's own."""
 
+import copy
 import json
 import warnings
 from collections.abc import Iterator
@@ -107,7 +108,8 @@ def restored(description: dict[str, Any]) -> keras.layers.Layer:
     try:
         for part in _objects_in(description):
             _require_known(part)
-        return keras.saving.deserialize_keras_object(description, safe_mode=True)
+        # Keras takes keys out of the config that it is given.
+        return keras.saving.deserialize_keras_object(copy.deepcopy(description), safe_mode=True)
     except (KeyError, TypeError, ValueError) as error:
         raise GramCnnError(f"The encoder cannot be made from its config: {error}") from error
 

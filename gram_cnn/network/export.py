@@ -53,7 +53,9 @@ class _Serving(tf.Module):
 
         def decode(block: slice) -> tuple[tf.Tensor, tf.Tensor]:
             own = {name: (values, ids[block]) for name, (values, ids) in columns.items()}
-            distinct, rows = self.featuriser.kinds({"columns": own, "sentences": sentences[block]})
+            distinct, rows = self.featuriser.distinct(
+                {"columns": own, "sentences": sentences[block]}
+            )
             return predictor.decode(predictor.words(distinct), rows, sentences[block])
 
         specs = (tf.TensorSpec([None, model.depths], dtype) for dtype in (tf.int32, tf.float32))

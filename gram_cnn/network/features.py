@@ -27,13 +27,14 @@ def batch_spec(model: Model) -> dict[str, Any]:
 
 
 def _hashed(words: tf.Tensor, rows: int) -> tf.Tensor:
-    """Returns rows for each word, twice over, and for its first and last few letters."""
-    marked, margin = tf.strings.join(["<<<<", words, ">>"]), 4
-    parts = [words, marked]
-    parts += [tf.strings.substr(marked, margin - 1, size + 1) for size in (3, 5)]
-    parts += [tf.strings.substr(marked, -size - 2, size + 1) for size in (3, 4)]
-    parts.append(tf.strings.regex_replace(marked, "[0-9]+", "0"))
-    return tf.cast(tf.strings.to_hash_bucket_fast(tf.stack(parts, 1), rows), tf.int32)
+    """Returns seven rows of a table for each word. Shape (words, 7)."""
+    marked = tf.strings.join(["<<<<", words, ">>"])  # Padded, so that short words have ends too.
+    prefixes = [tf.strings.substr(marked, 3, 1 + letters) for letters in (3, 5)]
+    suffixes = [tf.strings.substr(marked, -letters - 2, letters + 1) for letters in (3, 4)]
+    without_numbers = tf.strings.regex_replace(marked, "[0-9]+", "0")
+    # The whole word is hashed twice, so that two words seldom share both rows.
+    keys = tf.stack([words, marked, *prefixes, *suffixes, without_numbers], 1)
+    return tf.cast(tf.strings.to_hash_bucket_fast(keys, rows), tf.int32)
 
 
 def _characters(words: tf.Tensor, most: int) -> tf.Tensor:
@@ -59,11 +60,11 @@ class Featuriser(tf.Module):
         self.pos_tags = index_table(model.pos_tags) if model.text.pos else None
         self.lexicon = Lexicon(model.lexicon) if model.lexicon else None
 
-    def kinds(self, batch: dict[str, Any], share: bool = True) -> tuple[Features, tf.Tensor]:
-        """Returns the strings and the lexicon mark of each kind of token, and each token's kind.
+    def distinct(self, batch: dict[str, Any], share: bool = True) -> tuple[Features, tf.Tensor]:
+        """Returns the strings and the lexicon mark of each distinct word, and each token's row.
 
         Args:
-            share: Tokens that agree in word, POS tag, long form and mark are of one kind. Their
+            share: Tokens that agree in word, POS tag, long form and mark share a row. Their
                 features do not depend on anything else, so they are computed once.
         """
         columns = dict(batch["columns"])
@@ -71,35 +72,38 @@ class Featuriser(tf.Module):
             words, ids = columns["words"]
             marks = self.lexicon.marks(words, ids, batch["sentences"])
             columns["marks"] = tf.range(MARKS), marks
-        examples = rows = tf.range(tf.size(batch["sentences"]))
+        first_uses = rows = tf.range(tf.size(batch["sentences"]))
         if share:
             keys = tf.zeros_like(rows, tf.int64)
             for values, ids in columns.values():
                 keys = keys * tf.size(values, tf.int64) + tf.cast(ids, tf.int64)
             keys, rows = tf.unique(keys)
-            examples = rounded_up(tf.math.unsorted_segment_min(examples, rows, tf.size(keys)))
-        kinds = {name: tf.gather(v, tf.gather(ids, examples)) for name, (v, ids) in columns.items()}
-        return kinds, rows
+            first_uses = rounded_up(tf.math.unsorted_segment_min(first_uses, rows, tf.size(keys)))
+        distinct = {
+            name: tf.gather(values, tf.gather(ids, first_uses))
+            for name, (values, ids) in columns.items()
+        }
+        return distinct, rows
 
-    def describe(self, kinds: Features) -> Features:
-        """Returns what the layers read of each kind."""
-        words, lower = kinds["words"], tf.strings.lower(kinds["words"])
+    def describe(self, distinct: Features) -> Features:
+        """Returns what the layers read of each word."""
+        words, lower = distinct["words"], tf.strings.lower(distinct["words"])
         features = {"characters": _characters(words, self.word_length)}
         if self.vectors:
             features["vectors"], features["known"] = self.vectors.of_words(words, self.compounds)
-            if "long_forms" in kinds:
-                features["long_forms"] = self.vectors.phrases(kinds["long_forms"])
+            if "long_forms" in distinct:
+                features["long_forms"] = self.vectors.phrases(distinct["long_forms"])
         if self.classes:
             features["classes"] = self.classes.of_words(lower)
         if self.hashed_rows:
             features["hashed"] = _hashed(lower, self.hashed_rows)
         if self.pos_tags:
-            features["pos"] = self.pos_tags.lookup(kinds["pos"])
+            features["pos"] = self.pos_tags.lookup(distinct["pos"])
         if self.lexicon:
-            features["marks"] = kinds["marks"]
+            features["marks"] = distinct["marks"]
         return features
 
     def __call__(self, batch: dict[str, Any], share: bool = True) -> tuple[Features, tf.Tensor]:
-        """Returns features for each kind of token, and each token's row in them."""
-        kinds, rows = self.kinds(batch, share)
-        return self.describe(kinds), rows
+        """Returns features for each distinct word, and each token's row in them."""
+        distinct, rows = self.distinct(batch, share)
+        return self.describe(distinct), rows

@@ -82,7 +82,7 @@ class Predictor:
         self._tags = len(model.tagset.names)
 
     def words(self, distinct: Features) -> tf.Tensor:
-        """Returns a row for each of the words that `Featuriser.kinds` found."""
+        """Returns a row for each of the words that `Featuriser.distinct` found."""
         return self.network.read_words(self.featuriser.describe(distinct))
 
     def scores(self, words: tf.Tensor, rows: tf.Tensor, sentences: tf.Tensor) -> tf.Tensor:
@@ -117,7 +117,7 @@ class Predictor:
         return tf.stack(all_tags, 1), tf.stack(all_logs, 1)
 
     def _distinct_with_keys(self, batch: dict[str, Any]) -> tuple[Features, tf.Tensor, tf.Tensor]:
-        distinct, rows = self.featuriser.kinds(batch)
+        distinct, rows = self.featuriser.distinct(batch)
         strings = [v if v.dtype == tf.string else tf.as_string(v) for v in distinct.values()]
         keys = tf.strings.to_hash_bucket_fast(tf.strings.join(strings, "\t"), tf.int64.max)
         return distinct, rows, keys

@@ -56,19 +56,18 @@ def listed(sources: Source | Iterable[Source]) -> list[Source]:
 
 def _by_types(name: str, parts: dict[str, list[Document]]) -> Iterator[Corpus]:
     """Yields a folder as one corpus, but for the parts that lack a type beyond chance."""
-    holding = collections.Counter(
-        kind for part in parts.values() for d in part for kind in {m.type for m in d.entities}
-    )
-    total, rest = sum(map(len, parts.values())), []
+    documents = [document for part in parts.values() for document in part]
+    documents_with = collections.Counter(t for d in documents for t in types.types_in([d]))
+    rest = []
     for place, part in parts.items():
-        share = len(part) / max(total - len(part), 1)
-        absent = holding.keys() - types.types_in(part)
-        if unmarked := {kind for kind in absent if holding[kind] * share >= _BEYOND_CHANCE}:
-            yield Corpus(place, part, holding.keys() - unmarked)
+        share = len(part) / max(len(documents) - len(part), 1)
+        absent = documents_with.keys() - types.types_in(part)
+        if unmarked := {t for t in absent if documents_with[t] * share >= _BEYOND_CHANCE}:
+            yield Corpus(place, part, documents_with.keys() - unmarked)
         else:
             rest += part
-    if rest or not total:
-        yield Corpus(name, rest, set(holding))
+    if rest or not documents:
+        yield Corpus(name, rest, set(documents_with))
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -141,7 +140,9 @@ class Reader:
 
 def _judge(name: str, bad: list[RecordError], records: int) -> None:
     """Reports bad records, and refuses a corpus in which they are more than slips."""
-    shown = "".join(f"\n  {error}" for error in bad[:_SHOWN]) + "\n  ..." * (len(bad) > _SHOWN)
+    shown = "".join(f"\n  {error}" for error in bad[:_SHOWN])
+    if len(bad) > _SHOWN:
+        shown += "\n  ..."
     if len(bad) >= BAD_SHARE * records:
         raise GramCnnError(
             f"{name} has too many bad records to learn from: {len(bad):,} of {records:,}, where "
@@ -151,15 +152,18 @@ def _judge(name: str, bad: list[RecordError], records: int) -> None:
 
 
 def spell_alike(corpora: Iterable[Corpus], known: Iterable[str]) -> Iterator[Corpus]:
-    """Gives types that differ only in letter case their first spelling, so that they do not vie."""
-    met = set(known)
+    """Gives types that differ only in letter case the spelling that came first."""
+    seen = set(known)
     for corpus in corpora:
-        spellings = {name.casefold(): name for name in sorted(met - corpus.types)}
-        names = {name: spellings.get(name.casefold(), name) for name in corpus.types - met}
-        if names := {old: new for old, new in names.items() if old != new}:
-            for old, new in sorted(names.items()):
-                say(f"{corpus.name}: the type {old} is read as {new}.")
-            marked = {names.get(name, name) for name in corpus.types}
-            corpus = Corpus(corpus.name, types.renamed(corpus.documents, names), marked)
-        met |= corpus.types
+        earlier = {name.casefold(): name for name in sorted(seen - corpus.types)}
+        new_types = sorted(corpus.types - seen)
+        changes = {
+            name: earlier[name.casefold()] for name in new_types if name.casefold() in earlier
+        }
+        for name, spelling in changes.items():
+            say(f"{corpus.name}: the type {name} is read as {spelling}.")
+        if changes:
+            marked = {changes.get(name, name) for name in corpus.types}
+            corpus = Corpus(corpus.name, types.renamed(corpus.documents, changes), marked)
+        seen |= corpus.types
         yield corpus

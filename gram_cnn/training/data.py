@@ -42,6 +42,7 @@ def _pieces(document: Document) -> Iterator[Document]:
 
 
 def _held_texts(documents: Sequence[Document], fraction: float) -> list[str]:
+    """Chooses texts by their hashes, at least one and never all."""
     texts = sorted(
         {document.text for document in documents},
         key=lambda text: hashlib.sha256(text.encode(errors="replace")).digest(),

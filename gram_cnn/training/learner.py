@@ -95,7 +95,7 @@ class Learner:
     ) -> tf.Tensor:
         def inputs(context: tf.distribute.experimental.ValueContext) -> tuple[Any, ...]:
             replica = context.replica_id_in_sync_group
-            batch = dict(batches[replica])
+            batch = tf.nest.map_structure(tf.convert_to_tensor, batches[replica])
             features, rows = self.predictor.featuriser(batch, self.config.shared_dropout)
             del batch["columns"]  # Strings stay on the CPU.
             step = tf.cast(self.optimizer.iterations, tf.int64) * self.replicas + replica

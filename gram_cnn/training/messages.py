@@ -17,9 +17,12 @@ def duration(seconds: float) -> str:
     """Words a span of time, no more exactly than it can be foreseen."""
     if seconds < 55:
         return "under a minute"
-    count, unit = (seconds / 60, "minute") if seconds < 5400 else (seconds / 3600, "hour")
-    rounded = float(f"{count:.2g}") if unit == "hour" or count >= 10 else round(count)
-    return f"about {rounded:g} {unit}{'s' * (rounded != 1)}"
+    if seconds < 5400:
+        count, unit = float(round(seconds / 60)), "minute"
+    else:
+        count, unit = seconds / 3600, "hour"
+    count = float(f"{count:.2g}")
+    return f"about {count:g} {unit}" if count == 1 else f"about {count:g} {unit}s"
 
 
 class Forecast:

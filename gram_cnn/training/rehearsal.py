@@ -70,7 +70,7 @@ def _names(base: _Base, words: Sequence[str], old: set[str], rng: np.random.Gene
 
 def _contexts(documents: Sequence[Document]) -> list[tuple[str, str]]:
     """Returns the words before and after each mention."""
-    reach = 20 * _CONTEXT
+    reach = 20 * _CONTEXT  # Characters, enough to hold those words.
     return [
         (
             " ".join(d.text[max(m.start - reach, 0) : m.start].split()[-_CONTEXT:]),
@@ -94,8 +94,11 @@ def corpus(model: Model, corpora: Sequence[Corpus], old: set[str], seed: int) ->
     words = model.vectors.words if model.vectors else list(dict.fromkeys(own))
     contexts, documents = _contexts(sample), []
     for name in _names(base, words, old, rng):
+        # The name is used alone, then with a made-up abbreviation, then as that abbreviation.
         short = "".join(map(chr, rng.integers(ord("A"), ord("Z") + 1, rng.integers(2, 5))))
-        uses = zip((name, f"{name} ({short})", short), rng.choice(len(contexts), 3), strict=True)
-        documents.append(Document("", "\n\n".join(f" {u} ".join(contexts[c]) for u, c in uses)))
+        uses = name, f"{name} ({short})", short
+        chosen = [contexts[number] for number in rng.choice(len(contexts), len(uses))]
+        lines = [f"{left} {use} {right}" for use, (left, right) in zip(uses, chosen, strict=True)]
+        documents.append(Document("", "\n\n".join(lines)))
     labelled = only_types(base.tag(documents), old) if documents else []
     return Corpus("rehearsal", [document for document in labelled if document.entities], set())

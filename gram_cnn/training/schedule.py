@@ -4,29 +4,18 @@ import dataclasses
 
 from gram_cnn.models.config import TrainingConfig
 
-_WARM_UP = 0.03
-
-
-def choose_epochs(tokens: int) -> int:
-    """Returns 80 for 50 abstracts, about 30 for 600, and 5 for 50,000."""
-    return min(max(round(30 * (135_000 / tokens) ** 0.4), 2), 80)
-
-
-def choose_batch(tokens: int) -> int:
-    """Returns 768 tokens for up to 1,700 abstracts, and 6,144 from 12,000.
-
-    A large batch is cheaper by the token, as it repeats more words, and a large corpus still
-    gives it enough steps.
-    """
-    return min(max(256 * round(tokens / 130_000), 768), 6144)
+_WARM_UP = 0.03  # The share of a linear schedule in which the rate rises.
 
 
 def planned(config: TrainingConfig, tokens: int) -> TrainingConfig:
     """Chooses the epochs and the batch size for a corpus, unless they were given."""
+    # 80 for 50 abstracts, about 30 for 600, and 5 for 50,000.
+    epochs = min(max(round(30 * (135_000 / tokens) ** 0.4), 2), 80)
+    # 768 for up to 1,700 abstracts, and 6,144 from 12,000. A large batch is cheaper by the token,
+    # as it repeats more words, and a large corpus still gives it enough steps.
+    batch_tokens = min(max(256 * round(tokens / 130_000), 768), 6144)
     return dataclasses.replace(
-        config,
-        epochs=config.epochs or choose_epochs(tokens),
-        batch_tokens=config.batch_tokens or choose_batch(tokens),
+        config, epochs=config.epochs or epochs, batch_tokens=config.batch_tokens or batch_tokens
     )
 
 

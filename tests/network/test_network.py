@@ -35,7 +35,7 @@ def one_batch(texts, model):
 
 
 def flat_scores(predictor, batch):
-    distinct, rows = predictor.featuriser.kinds(tf.nest.map_structure(tf.constant, batch.inputs))
+    distinct, rows = predictor.featuriser.distinct(tf.nest.map_structure(tf.constant, batch.inputs))
     return predictor.scores(predictor.words(distinct), rows, tf.constant(batch.inputs["sentences"]))
 
 

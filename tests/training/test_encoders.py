@@ -93,7 +93,7 @@ def test_a_sentences_result_does_not_depend_on_its_batch(make):
     [
         (lambda: layers.GRU(3), "return_sequences=True"),
         (lambda: layers.Conv1D(3, 3), 'padding="same"'),
-        (lambda: keras.Sequential([layers.Lambda(abs)]), "holds a Lambda"),
+        (lambda: keras.Sequential([layers.Lambda(keras.ops.abs)]), "holds a Lambda"),
         (Unregistered, "Unregistered, which this program has not registered"),
         (residual, r"must map the shape \(sentences, words, 24\)"),
         (lambda: layers.GRU, "expected a Keras layer"),

@@ -95,11 +95,13 @@ def test_the_loss_adds_each_outer_mentions_own_likelihood(inner_marked):
 @pytest.fixture(scope="module")
 def nested_dir(small, tmp_path_factory):
     folder = tmp_path_factory.mktemp("nested")
-    gram_cnn.train(nested(60), folder, **small | {"epochs": 8})
+    gram_cnn.train(nested(60), folder, **small | {"epochs": 8, "hashed_rows": 64})
     return folder
 
 
 def test_plain_training_learns_inner_mentions_and_second_types(nested_dir):
+    network = model_folder.load(nested_dir).network
+    assert (network.wide_context, network.hashed_rows) == (True, 64)  # A flag beats a default.
     gold = nested(8, seed=1)
     for document, tagged in zip(gold, gram_cnn.load(nested_dir).tag(gold), strict=True):
         assert sorted(synthetic.spans(tagged)) == sorted(synthetic.spans(document))
