@@ -77,6 +77,8 @@ class CRF(keras.layers.Layer):
         self, scores: tf.Tensor, sentences: tf.Tensor
     ) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor, tf.Tensor]:
         """Returns the scores, transitions, links and presence that `layers.chain` takes."""
+        if scores.shape[-1] not in (None, size := self.chain_kernel.shape[0]):
+            raise ValueError(f"Expected a score for each of {size} tags; found {scores.shape[-1]}.")
         first, between, last = (tf.constant(_FORBIDDEN * ~a, tf.float32) for a in self._allowed)
         linked = _time_major(reaches(sentences, -1), tf.float32)
         present = _time_major(sentences > 0, tf.float32)

@@ -16,7 +16,7 @@ class CRFModel(keras.Model):
     Args:
         scorer: A Keras model whose result has shape (sentences, tokens, tags). Its mask, such as
             that of `CharConv` or of `Embedding(mask_zero=True)`, marks the padding.
-        tags: As for `CRF`.
+        tags: As for `CRF`. With names, the gold tags must be valid: no `I-` after `O`.
 
     >>> model = CRFModel(keras.Sequential([keras.layers.Dense(3)]), ["O", "B-Gene", "I-Gene"])
     >>> model.compile(optimizer="sgd")

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gram_cnn import scoring
-from gram_cnn.core.document import Document
+from gram_cnn.core.document import Document, Mention
 from gram_cnn.models.model_folder import Model
 from gram_cnn.network.decoding import log_odds
 from gram_cnn.network.predictor import Predictor
@@ -56,18 +56,30 @@ class Trial:
         ]
 
 
+def _outermost(entities: list[Mention]) -> list[Mention]:
+    kept: list[Mention] = []
+    for mention in sorted(entities, key=lambda m: (m.start, -m.end)):
+        if not kept or mention.start >= kept[-1].end:
+            kept.append(mention)
+    return kept
+
+
 class Development(Trial):
-    """Development documents. Each is scored on the types that its corpus marks."""
+    """Development documents. Each is scored on what its corpus marks: types, and inner mentions."""
 
     def __init__(self, corpora: Sequence[Corpus], model: Model, predictor: Predictor) -> None:
         super().__init__(only_types(documents_in(corpora), model.types), model, predictor)
-        self.marked = [corpus.types for corpus in corpora for _ in corpus.documents]
+        self._marked = []
+        for corpus in corpora:
+            is_flat = all(len(_outermost(d.entities)) == len(d.entities) for d in corpus.documents)
+            self._marked += [(corpus.types, is_flat)] * len(corpus.documents)
 
     def score(self, model: Model) -> scoring.Scores:
         """Scores the predictor's present weights, on character offsets."""
         predicted = self.tagged(model)
-        for document, marked in zip(predicted, self.marked, strict=True):
-            document.entities = [m for m in document.entities if m.type in marked]
+        for document, (types, is_flat) in zip(predicted, self._marked, strict=True):
+            entities = [m for m in document.entities if m.type in types]
+            document.entities = _outermost(entities) if is_flat else entities
         with warnings.catch_warnings(action="ignore"):  # Early on, they may share no type.
             return scoring.score(self.documents, predicted)
 

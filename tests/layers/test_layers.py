@@ -134,6 +134,8 @@ def test_a_crf_models_loss_is_the_crfs_own_without_the_padding():
     assert weighted == pytest.approx(first)
     with pytest.raises(tf.errors.InvalidArgumentError, match="from 0 to 2"):
         model.evaluate(ids, tags + 1, verbose=0)
+    with pytest.raises(ValueError, match="each of 5 tags; found 3"):
+        CRFModel(model.scorer, 5)(ids)
     with pytest.raises(ValueError, match="without a loss"):
         model.compile("sgd", "sparse_categorical_crossentropy")
 

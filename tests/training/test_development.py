@@ -43,6 +43,18 @@ def test_a_rule_is_turned_on_only_if_it_helps(model_dir, gold, sentences, rules)
     assert (model.repair_brackets, model.whole_tokens) == rules
 
 
+def test_inner_mentions_count_only_in_a_corpus_that_marks_some(model_dir, monkeypatch):
+    outer, inner = Mention(14, 22, "p53-null", "Gene"), Mention(14, 17, "p53", "Gene")
+    other = Mention(14, 22, "p53-null", "Disease")
+    golds = [outer], [outer, other]
+    corpora = [Corpus.of("", [Document(str(n), TEXT, gold)]) for n, gold in enumerate(golds)]
+    found = [Document(str(n), TEXT, [outer, inner]) for n in range(2)]
+    monkeypatch.setattr(development.Trial, "tagged", lambda *_: found)
+    model = model_folder.load(model_dir)
+    scores = development.Development(corpora, model, None).score(model)
+    assert (scores.tp, scores.fp, scores.fn) == (2, 1, 1)
+
+
 def test_calibration_recovers_a_known_overconfidence():
     generator = np.random.default_rng(0)
     odds = generator.normal(2, 3, 5000)
