@@ -13,6 +13,8 @@ from gram_cnn.layers.crf import CRF
 class CRFModel(keras.Model):
     """`fit` maximises the likelihood of each sentence's tag ids, and `predict` gives the best.
 
+    Compile it without a loss. Metrics are given the best tags, one-hot.
+
     Args:
         scorer: A Keras model whose result has shape (sentences, tokens, tags). Its mask, such as
             that of `CharConv` or of `Embedding(mask_zero=True)`, marks the padding.
@@ -31,12 +33,6 @@ class CRFModel(keras.Model):
     def call(self, inputs: Any, training: bool = False) -> tf.Tensor:
         return self.crf(self.scorer(inputs, training=training), training=False)
 
-    def compile(self, optimizer: Any = "rmsprop", loss: None = None, **kwargs: Any) -> None:
-        """As in Keras, but with no `loss`. Metrics are given the best tags, one-hot."""
-        if loss is not None:
-            raise ValueError("A CRFModel's loss is the CRF's own. Compile it without a loss.")
-        super().compile(optimizer, **kwargs)
-
     def train_step(self, data: Any) -> dict[str, tf.Tensor]:
         replicas = tf.distribute.get_strategy().num_replicas_in_sync
         with tf.GradientTape() as tape:
@@ -50,6 +46,8 @@ class CRFModel(keras.Model):
 
     def _measure(self, data: Any, training: bool) -> tuple[tf.Tensor, dict[str, tf.Tensor]]:
         """Returns the mean loss of a batch's sentences, and the metrics so far."""
+        if self.loss is not None:
+            raise ValueError("A CRFModel's loss is the CRF's own. Compile it without a loss.")
         inputs, tags, weights = keras.utils.unpack_x_y_sample_weight(data)
         scores = self.scorer(inputs, training=training)
         mask, size = getattr(scores, "_keras_mask", None), scores.shape[-1]

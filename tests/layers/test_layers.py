@@ -136,8 +136,22 @@ def test_a_crf_models_loss_is_the_crfs_own_without_the_padding():
         model.evaluate(ids, tags + 1, verbose=0)
     with pytest.raises(ValueError, match="each of 5 tags; found 3"):
         CRFModel(model.scorer, 5)(ids)
+    model.compile("sgd", "sparse_categorical_crossentropy", run_eagerly=True)
     with pytest.raises(ValueError, match="without a loss"):
-        model.compile("sgd", "sparse_categorical_crossentropy")
+        model.fit(ids, tags, verbose=0)
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_a_saved_crf_model_goes_on_fitting_where_it_stopped(tmp_path):
+    model = CRFModel(keras.Sequential([keras.layers.Embedding(4, 3, mask_zero=True)]), TAGS)
+    model.compile("adam", run_eagerly=True)
+    ids, tags = np.array([[1, 2, 0]]), np.array([[1, 2, 0]])
+    model.fit(ids, tags, verbose=0)
+    model.save(tmp_path / "model.keras")
+    loaded = keras.saving.load_model(tmp_path / "model.keras")
+    for each in (model, loaded):
+        each.fit(ids, tags, verbose=0)
+    np.testing.assert_equal(loaded.get_weights(), model.get_weights())
 
 
 def test_a_bare_crf_says_that_fit_will_not_train_it():
