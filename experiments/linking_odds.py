@@ -18,7 +18,7 @@ from scipy import optimize, sparse
 
 from experiments import running
 from experiments.vocabularies import sources
-from experiments.vocabularies.standard import is_current, uses_by_document
+from experiments.vocabularies.standard import annotations, is_current, uses_by_document
 from gram_cnn.core import concept_ids
 from gram_cnn.core.document import Document
 from gram_cnn.linking import standard
@@ -104,10 +104,8 @@ def _cross_cases(
         yield from _cases(inside, index, usage, kind, dated=dated)
 
 
-def _standard_cases(kind: str) -> list[Case]:
-    documents = [
-        d for d in sources.training_documents() if any(kind_of(m.type) == kind for m in d.entities)
-    ]
+def _standard_cases(kind: str, annotated: list[Document]) -> list[Case]:
+    documents = [d for d in annotated if any(kind_of(m.type) == kind for m in d.entities)]
     index = standard.index(kind)
     uses = uses_by_document(documents, index, kind)
     return list(_cross_cases(documents, uses, index, kind, dated=True))
@@ -127,7 +125,8 @@ def _own_cases(concepts: list[Concept], kind: str, *corpora: str) -> list[Case]:
 
 
 def _all_cases() -> dict[str, list[Case]]:
-    cases = {kind: _standard_cases(kind) for kind in standard.KINDS}
+    annotated = annotations()
+    cases = {kind: _standard_cases(kind, annotated) for kind in standard.KINDS}
     medic, _ = read_vocabulary(sources.path("medic/medic_06Jul2012.txt"))
     cases["own"] = _own_cases(medic, "disease", "ncbi-disease")
     drugs = [Concept(h.id, h.name, h.synonyms) for h in sources.descriptors() if h.under("D")]

@@ -21,7 +21,10 @@ _PEPTIDE_TREES = ("D12.644", "D12.776", "D08.811", "D06.472.699", "D23.529")
 _ANTIBODY_DRUGS = "D12.776.124.486.485.114.224"
 _DRUG_CLASSES = "D27"
 
-_DISEASE_OF = re.compile(r"(?i)([a-z]+(?:al|ar|ic|ive|ory|ous|ac)) (?:disease|disorder)s?")
+# Texts shorten these names to their first word: "cardiovascular", "MELAS".
+_DISEASE_OF = re.compile(
+    r"(?i:[a-z]+(?:al|ar|ic|ive|ory|ous|ac) (?:disease|disorder)s?)|[A-Z]{4,} Syndrome"
+)
 _TWO_NAMES = re.compile(r"([\w-]+) \(([a-z]{6,})\)|([A-Z][A-Z\d]{2,}) - (.+)")
 _OF_ONE_SPECIES = re.compile(r"(?:protein|RNA), [A-Za-z]|, (?:human|mouse|rat)$")
 _SALT = re.compile(
@@ -36,7 +39,7 @@ _LONGEST_NAME = 45  # Characters. Texts seldom use longer synonyms.
 _LONG_FORMULA = re.compile(r".{42}|(?=.{28}).*(?:\(.*\d|\d.*\()")
 _BINOMIAL = re.compile(r"([A-Z])[a-z]+ ([a-z]{3,})")
 # NCBI numbered the much-studied organisms first. Later ones ship only from these divisions.
-_LAST_EARLY_TAXON = 180_000
+_LAST_EARLY_TAXON, _LAST_EARLY_INVERTEBRATE = 180_000, 80_000
 _WHOLE_DIVISIONS = ("Bacteria", "Mammals", "Primates", "Rodents")
 _CATALOGUE_NAME = re.compile(r".{11}|[A-Z]{2,4}\d{4}|.*\di|.*i\d{3}")
 
@@ -61,11 +64,10 @@ def diseases(also: Collection[str]) -> list[Concept]:
     concepts = {}
     for heading in sources.headings():
         if heading.under(*DISEASE_TREES) or heading.name in also:
-            # In lower case, an acronym would pass for a word.
-            more = [term for term in entry_terms[heading.name.lower()] if len(term) > 5]
+            more = [term for term in entry_terms[heading.name.lower()] if len(term) > 3]
             concept = _concept(heading._replace(synonyms=(*heading.synonyms, *more)))
-            adjectives = filter(None, (_DISEASE_OF.fullmatch(name) for name, _ in concept.names()))
-            add_names(concept, Source.RELATED, [adjective[1] for adjective in adjectives])
+            shortened = [name for name, _ in concept.names() if _DISEASE_OF.fullmatch(name)]
+            add_names(concept, Source.RELATED, [name.split()[0] for name in shortened])
             concepts[heading.id] = concept
     _add_mondo(concepts)
     for concept in concepts.values():  # "Mpox (monkeypox)" and "T2DM - type 2 diabetes" are two.
@@ -111,19 +113,24 @@ def _add_mondo(concepts: dict[str, Concept]) -> None:
                 concept.traits = concept.traits._replace(subtypes=concept.traits.subtypes + 1)
 
 
-def chemicals(annotated: Annotated) -> list[Concept]:
-    """Returns MeSH's chemicals and drugs, without its records for single genes' products."""
+def chemicals(annotated: Annotated, also: Collection[str]) -> list[Concept]:
+    """Returns MeSH's chemicals and drugs, without its records for single genes' products.
+
+    Args:
+        also: The ids or names of records to keep, though all their names are long formulas.
+    """
     concepts = []
     for heading in sources.headings():
         is_chemical = heading.under("D") and not _OF_ONE_SPECIES.search(heading.name)
         if is_chemical or heading.id in annotated:
             concept = _concept(heading)
-            if heading.is_supplementary and heading.id not in annotated:
+            if heading.is_supplementary and heading.name not in also:
                 # A record whose own name is a long formula goes by its first shorter one.
                 names = [name for name, _ in concept.names() if not _LONG_FORMULA.match(name)]
-                if not names:
+                if names:
+                    concept.name, concept.synonyms = names[0], tuple(names[1:])
+                elif heading.id not in annotated and heading.id not in also:
                     continue
-                concept.name, concept.synonyms = names[0], tuple(names[1:])
             if heading.under(*_PEPTIDE_TREES) and not heading.under(_ANTIBODY_DRUGS):
                 concept.traits = concept.traits._replace(group=PEPTIDE)
             add_names(concept, Source.RELATED, _shorter_names(heading))
@@ -177,7 +184,7 @@ def species(annotated: Annotated) -> list[Concept]:
     concepts = {}
     for taxon, _, division, name, cell in list(sources.table("taxa.tsv.xz"))[1:]:
         is_common = taxon in in_mesh or taxon in annotated or name in mesh_names
-        if is_common or _is_likely(taxon, division, name):
+        if is_common or _is_likely(taxon, division, [name, *listed(cell)]):
             others = [other for other in listed(cell) if len(other) <= _LONGEST_NAME]
             synonyms = tuple(
                 other for other in others if is_common or not _is_former(other, division)
@@ -188,7 +195,7 @@ def species(annotated: Annotated) -> list[Concept]:
     # The table has no strains or families. A missing id whose name it does have is an old one.
     taken = {name.lower() for concept in concepts.values() for name, _ in concept.names()}
     usual = {taxon: [_fullest(names)] for taxon, names in annotated.items() if taxon.isdigit()}
-    for taxon, names in (usual | in_mesh).items():
+    for taxon, names in [*in_mesh.items(), *usual.items()]:
         if taxon not in concepts and names[0].lower() not in taken:
             concepts[taxon] = Concept(f"NCBITaxon:{taxon}", names[0])
     for taxon, concept in concepts.items():
@@ -200,9 +207,11 @@ def species(annotated: Annotated) -> list[Concept]:
     return list(concepts.values())
 
 
-def _is_likely(taxon: str, division: str, name: str) -> bool:
-    is_named_virus = division == "Viruses" and name.endswith("virus")
-    return int(taxon) <= _LAST_EARLY_TAXON or division in _WHOLE_DIVISIONS or is_named_virus
+def _is_likely(taxon: str, division: str, names: list[str]) -> bool:
+    if division == "Viruses" and any(name.endswith("virus") for name in names):
+        return True
+    last = _LAST_EARLY_INVERTEBRATE if division == "Invertebrates" else _LAST_EARLY_TAXON
+    return int(taxon) <= last or division in _WHOLE_DIVISIONS
 
 
 def _is_former(name: str, division: str) -> bool:
@@ -225,4 +234,8 @@ def cell_lines() -> list[Concept]:
                 concept.synonyms += (text,)
             if papers:
                 concept.traits = Traits(papers=len(listed(papers, ",")))
-    return [c for c in concepts.values() if c.traits.papers or not _CATALOGUE_NAME.match(c.name)]
+    return [
+        c
+        for c in concepts.values()
+        if c.traits.papers or (c.synonyms and not _CATALOGUE_NAME.match(c.name))
+    ]

@@ -131,7 +131,6 @@ def training_documents(files: tuple[str, ...] = TRAINING) -> list[Document]:
     return [document for name in files for document in _read(name) if document.id not in _tested()]
 
 
-@functools.cache
 def _read(name: str) -> list[Document]:
     # The few published records with faulty offsets are passed over.
     return list(formats.read(path(name), "pubtator", on_error=lambda _: None))

@@ -26,7 +26,7 @@ from gram_cnn.linking.link import NO_CONCEPT
 from gram_cnn.linking.lookup import BUNDLED, Lookup
 from gram_cnn.linking.matching.index import Index
 from gram_cnn.linking.matching.usage import Usage, Use, uses_in
-from gram_cnn.linking.names import keys_of, plain, squeezed, words_in
+from gram_cnn.linking.names import keys_of, plain, share_a_stem, squeezed, words_in
 
 _KINDS = flags.DEFINE_list("kinds", list(standard.KINDS), "The tables to derive.")
 
@@ -41,7 +41,18 @@ _NAME_WITH_CAUSE = re.compile(r"(?i)induc|secondary|operati|surg|drug|toxic")
 _VAGUE_WORDS = set(
     words_in("diseases disorders syndrome dysfunction injuries abnormalities degeneration")
 )
+# Cognitive Dysfunction and Sleepiness took over most names from two broader headings.
+_SUCCESSORS = {"D003072": "D060825", "D006970": "D000077260"}
 _STEM = 5  # Letters.
+
+
+def annotations(files: tuple[str, ...] = sources.TRAINING) -> list[Document]:
+    """Returns annotated documents, with today's headings for those that the corpora predate."""
+    documents = sources.training_documents(files)
+    for mention in (mention for document in documents for mention in document.entities):
+        given = concept_ids.canonical(mention.concept_id or "")
+        mention.concept_id = _SUCCESSORS.get(given, mention.concept_id)
+    return documents
 
 
 def _everyday_names(kind: str) -> dict[str, list[str]]:
@@ -59,19 +70,22 @@ def _read_concepts(kind: str, documents: list[Document]) -> list[Concept]:
         return readers.cell_lines()
     if kind == "species":
         return readers.species(annotated)
-    is_disease = kind == "disease"
-    concepts = (
-        readers.diseases(_everyday_names(kind)) if is_disease else readers.chemicals(annotated)
+    labelled = annotations(sources.MODEL_LABELLED)
+    also = set(_everyday_names(kind))
+    also.update(
+        part for d in labelled for m in d.entities for part in concept_ids.split(m.concept_id)
     )
-    _add_labelled_names(concepts, kind)
+    is_disease = kind == "disease"
+    concepts = readers.diseases(also) if is_disease else readers.chemicals(annotated, also)
+    _add_labelled_names(concepts, labelled, kind)
     return concepts
 
 
-def _add_labelled_names(concepts: list[Concept], kind: str) -> None:
+def _add_labelled_names(concepts: list[Concept], documents: list[Document], kind: str) -> None:
     """Adds the names that PubTator Central gave each concept, and in how many papers it did."""
     names: dict[str, dict[str, None]] = collections.defaultdict(dict)
     papers: collections.Counter[str] = collections.Counter()
-    for document in sources.training_documents(sources.MODEL_LABELLED):
+    for document in documents:
         labelled = set()
         for mention in document.entities:
             ids = concept_ids.split(mention.concept_id)
@@ -178,8 +192,7 @@ def _is_doubtful(use: Use, index: Index) -> bool:
     name, concept_id = use
     entry = index.entry(concept_id)
     assert entry is not None
-    stems = {word[:4] for word in words_in(plain(entry.name)) if word not in _VAGUE_WORDS}
-    is_unlike = stems.isdisjoint(word[:4] for word in words_in(name))
+    is_unlike = not share_a_stem(name, entry.name)
     is_phrase = len(name) > _LONGEST_ACRONYM and not name.isupper()
     return is_phrase and (entry.traits.minor or (is_unlike and "Neoplasms" not in entry.name))
 
@@ -216,7 +229,7 @@ def _usage(kind: str, documents: list[Document], index: Index) -> Usage:
 
 def main(_: list[str]) -> None:
     """Writes an index and a usage for each kind."""
-    documents = sources.training_documents()
+    documents = annotations()
     BUNDLED.mkdir(exist_ok=True)
     for kind in _KINDS.value:
         index = _index(kind, documents)

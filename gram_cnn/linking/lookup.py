@@ -9,6 +9,7 @@ import functools
 import io
 import itertools
 import zipfile
+import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -17,7 +18,8 @@ BUNDLED = Path(__file__).parents[1] / "bundled" / "vocabularies"
 Row = Sequence[str]
 
 _BLOCK_BYTES = 16_000  # Larger blocks compress better, and take longer to unpack and to search.
-_KEPT_BLOCKS = 2048
+_KEPT_BLOCKS = 1024
+_HEADER_BYTES = 30  # Before each member's name, in a zip file.
 _FIRST_KEYS = "first_keys"  # The member of the zip file that lists each block's first key.
 
 
@@ -44,11 +46,14 @@ class Lookup:
     def open(cls, path: Path) -> "Lookup":
         """Opens a table that `save` wrote."""
         # Forked processes would share an open file's position, so the packed bytes are held.
-        archive = zipfile.ZipFile(io.BytesIO(path.read_bytes()))
+        packed = path.read_bytes()
+        archive = zipfile.ZipFile(io.BytesIO(packed))
 
         @functools.lru_cache(maxsize=_KEPT_BLOCKS)
         def block(number: int) -> bytes:
-            return archive.read(str(number))
+            member = archive.getinfo(str(number))  # `archive.read` would take twice as long.
+            start = member.header_offset + _HEADER_BYTES + len(member.filename)
+            return zlib.decompress(packed[start : start + member.compress_size], -zlib.MAX_WBITS)
 
         return cls(archive.read(_FIRST_KEYS).decode().split("\n"), block)
 

@@ -13,6 +13,7 @@ NEGATION = "non"
 _WORD = re.compile(r"\b[^\W\d_]\d+|\b(?:iii?|iv)(?=[a-e]\b)|[^\W\d_]+|\d+")  # C7 is one; IIb two.
 _POSSESSIVE = re.compile(r"'[sS]\b")
 _SMALL_WORDS = frozenset(["of", "the", "and", "or", "in", "with", "to", "for", "type", "included"])
+_VAGUE_STEMS = frozenset(["abno", "dise", "diso", "dysf", "inju", "synd"])
 _ROMAN, _ORDINALS = (
     {word: str(number) for number, word in enumerate(words.split(), 1)}
     for words in (
@@ -99,6 +100,7 @@ def words_in(name: str) -> list[str]:
     return [_stem(word) for word in words if word not in _SMALL_WORDS] or words
 
 
+@functools.lru_cache(maxsize=256)
 def words_of(name: str) -> Words:
     """Returns `words_in`, sorted.
 
@@ -108,6 +110,13 @@ def words_of(name: str) -> Words:
     return tuple(sorted(words_in(name)))
 
 
+def share_a_stem(name: str, other: str) -> bool:
+    """Whether two names have words that start alike, besides such words as `disease`."""
+    ours, theirs = ({word[:4] for word in words_in(plain(each))} for each in (name, other))
+    return bool((ours & theirs) - _VAGUE_STEMS)
+
+
+@functools.lru_cache(maxsize=256)
 def keys_of(name: str) -> tuple[str, str]:
     """Returns a plain name's two keys: its letters in order, and its words in any order.
 

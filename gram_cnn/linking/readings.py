@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 _ASIDE = r" ?\([^()]*\)$"
+_ION = re.compile(r"([A-Z][a-z]?) ?\(?(?:\d?[-+]+|I{2,3}\))\)?")
 _PLURAL_OF_SYMBOL = r"(?-i:(?<=[A-Z]{2})s$)"
 # What may be taken off a mention of each kind. Each step works on the result of those before it.
 _TRIMMINGS = {
@@ -25,7 +26,7 @@ _TRIMMINGS = {
         r"|(?:mono|di|tri)?hydrate|(?:ion|drug|compound|agent|medication|medicine)s?)$"
         r"|\(?\d?[-+]+\)?$|(?<=\d),(?=\d{3}$)|" + _ASIDE + "|" + _PLURAL_OF_SYMBOL,
         r"^[(\[]*\d+\)?[CFHI][)\]]*-?(?=[\w-]{3})"  # An isotope.
-        r"|(?i:^(?:\((?:[-+]|\+/?-|[rs]+)\)|dl|[ldrs]|cis|trans)-(?=[\da-z-]{5})"  # An isomer.
+        r"|(?i:^(?:\((?:[-+]|\+/?-|[rs]+)\)|d,?l|[ldrs]|cis|trans)-(?=[\da-z-]{5})"  # An isomer.
         r"|^(?:(?:recombinant|human|oral|serum|sodium|topical|inhaled|intra(?:venous|nasal)|systemic"
         r"|a?typical|conventional|classic(?:al)?|novel|selective|\w+.(?:generation|acting)) )+)",
         r"(?i)(?<=[a-z]{7}) (?:sul(?:f|ph)ate|acetate|citrate|phosphate|chloride|bromide|succinate"
@@ -54,6 +55,8 @@ def trimmed(name: str, kind: str | None) -> Iterator[str]:
     >>> list(trimmed("hBRCA1 gene", "gene"))
     ['hBRCA1 gene', 'hBRCA1', 'BRCA1']
     """
+    if kind == "chemical" and (ion := _ION.fullmatch(name)):
+        name = ion[1]  # Look-ups ignore signs, and Ca2+ is not the antibody cA2.
     yield name
     for pattern in _PATTERNS.get(kind or "", ()):
         shorter = pattern.sub("", name)

@@ -12,7 +12,15 @@ from gram_cnn.linking.link import NO_CONCEPT
 from gram_cnn.linking.matching.index import Entry, Index, Name, has_likes
 from gram_cnn.linking.matching.search import Likeness, NameSearch
 from gram_cnn.linking.matching.usage import Usage
-from gram_cnn.linking.names import keys_of, plain, unbroken, words_in, words_of
+from gram_cnn.linking.names import (
+    keys_of,
+    plain,
+    share_a_stem,
+    squeezed,
+    unbroken,
+    words_in,
+    words_of,
+)
 
 _ACTIONS = frozenset(
     words_in(
@@ -105,11 +113,18 @@ class Finder:
                     break
         if written != spelled_out:
             is_settled = any(map(_has_official_name, found.values()))
-            may_add = len(written) >= _SHORTEST_SHORT_FORM and not is_settled
             for concept_id, match in self._matches(plain(written)).items():
-                if concept_id in found or (may_add and concept_id != NO_CONCEPT):
+                if concept_id in found or (not is_settled and self._fits(concept_id, match, text)):
                     self._candidate(found, concept_id).by_short_form = match
         return found
+
+    def _fits(self, concept_id: str, short: Match, long_form: str) -> bool:
+        """Whether a short form may name a concept that its long form does not lead to."""
+        entry = self._entry(concept_id)
+        if entry is None or concept_id == NO_CONCEPT or len(short.text) < _SHORTEST_SHORT_FORM:
+            return False
+        is_acronym = short.letters < 5 and self._kind in ("disease", "chemical")
+        return not is_acronym or short.claim.uses > 1 or share_a_stem(entry.name, long_form)
 
     def _candidate(self, found: Candidates, concept_id: str) -> Candidate:
         if concept_id not in found:
@@ -124,12 +139,13 @@ class Finder:
         return {}
 
     def _matches_of_form(self, text: str, trimmings: int) -> Iterator[tuple[str, Match]]:
-        key, words = keys_of(text)
+        key = squeezed(text)
         if not key:
             return
         names, uses = self._index.named(key), self._usage.named(key)
         in_order = {name.concept_id for name in names}.union(uses)
         if not any(name.source in OFFICIAL for name in names):  # Else `phenol` is no `Phenols`.
+            _, words = keys_of(text)
             names += self._index.worded(words)
             uses = uses or self._usage.worded(words)
         for concept_id, claim in _claims(names, uses).items():

@@ -115,6 +115,7 @@ def _of_like_names(candidate: Candidate, words: list[str], best_score: float) ->
         "like behind": 4 * (best_score - score),
         "like best": score == best_score,
         "like one word": len(words) == 1,
+        "like one word of several": len(words) == 1 and bool(spare),
         "like swapped": swapped,
         "like missing": bool(missing),
         "like missing weight": max(missing.values(), default=0) / 5,

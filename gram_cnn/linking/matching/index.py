@@ -120,7 +120,8 @@ def _rows(concepts: list[Concept], kind: str | None) -> Iterator[Row]:
                     group[words_of(name)] = None
                 words = " ".join(words_of(name))
             spelling = name if len(letters) <= LONGEST_SYMBOL else ""
-            for key in [letters] if is_copied or words == letters else [letters, words + " "]:
+            keys = [letters] if is_copied or words == letters else [letters, words + " "]
+            for key in keys[-1:] if source == Source.NARROWER else keys:  # Subtypes are many.
                 rows.setdefault((key, spelling), (key, concept.id, source, spelling))
         yield from rows.values()
         groups.append(list(group))
