@@ -9,7 +9,6 @@ For the rest, `matching` works in three steps: `candidates`, `evidence` and `cho
 """
 
 from collections.abc import Collection, Iterable
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gram_cnn.core.document import Document
@@ -19,8 +18,6 @@ if TYPE_CHECKING:
     from gram_cnn.linking.linker import Linker
 
 __all__ = ["STANDARD", "Settings", "load"]
-
-Vocabularies = Files
 
 
 def load(
@@ -38,26 +35,7 @@ def load(
             gene_info files, or `TYPE=PATH` for a file that holds one type.
         annotated: Documents whose mentions become synonyms of the concepts that they are given.
     """
-    from gram_cnn.linking.linker import Linker
-
     settings = Settings.of(
         vocabularies, terms=terms, organism=organism, threshold=threshold, types=types
     )
-    return Linker(settings, annotated)
-
-
-def from_settings(
-    vocabularies: Files,
-    synonyms: Files,
-    threshold: float | None,
-    types: str | Collection[str] | None,
-    offered: Collection[str] | None = None,
-) -> "Linker":
-    """Builds the linker that the `--link` flags describe."""
-    settings = Settings.of(vocabularies, synonyms=synonyms, threshold=threshold, types=types)
-    return settings.load(offered)
-
-
-def files(*vocabularies: Files) -> list[Path]:
-    """Returns the user's files that `load` would read."""
-    return Settings.of(vocabularies).files()
+    return settings.load(annotated=None if annotated is None else list(annotated))

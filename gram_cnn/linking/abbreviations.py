@@ -48,7 +48,8 @@ def stands_for(short: str, long: str) -> bool:
     if short[:1].lower() != long[:1].lower() or len(long) < 2 * len(short):
         return False
     letters = _letters(short)
-    if len(letters) < 2 or (short[1:].islower() and short.isalpha() and len(short) > 4):
+    is_word = len(short) > 4 and short.isalpha() and short[1:].islower()
+    if len(letters) < 2 or is_word:
         return False
     return _match(long, letters, only_initials=short.islower()) == 0 and short not in long.split()
 
@@ -62,17 +63,18 @@ def could_stand_for(short: str, long: str) -> bool:
 
 
 def _letters(short: str) -> bytes:
+    """Returns the letters and digits in lower case. Bytes are quicker to translate than text."""
     return short.encode("ascii", "replace").lower().translate(None, _SIGNS)
 
 
 def _long_form(text: str, bracket: int, short: str) -> Span | None:
+    """Returns the span of the words before a bracket that spell out its short form."""
     letters = _letters(short)
     if len(letters) < 2:
         return None
     before = text[max(0, bracket - _REACH) : bracket]
-    end = bracket - len(before)
-    before = before.rstrip()
-    end += len(before)
+    spaces = len(before) - len(before.rstrip())
+    before, end = before.rstrip(), bracket - spaces
     most_words = min(len(letters) + 5, 2 * len(letters))
     head, *words = before.rsplit(None, most_words) or [""]
     if len(words) == most_words:
@@ -88,8 +90,9 @@ def _long_form(text: str, bracket: int, short: str) -> Span | None:
     unbalanced = long.count("(") != long.count(")") or long.count("[") != long.count("]")
     if unbalanced or len(long) <= len(short) or short in long.split() or _CLAUSE_START.match(long):
         return None
-    if folded != before:
-        start = bisect.bisect_right(list(itertools.accumulate(map(len, map(fold, before)))), start)
+    if folded != before:  # Folding can change lengths, so the offset is counted back.
+        folded_ends = list(itertools.accumulate(len(fold(character)) for character in before))
+        start = bisect.bisect_right(folded_ends, start)
     return end - len(before) + start, end
 
 
@@ -98,18 +101,16 @@ def _match(before: str, letters: bytes, *, only_initials: bool) -> int | None:
     plain = before.encode("ascii", "replace").lower().translate(_SIGNS_TO_SPACES)
     words = plain.split()[-len(letters) :]
     initials = bytes([word[0] for word in words])
+    is_reordered = sorted(initials) == sorted(letters) and _FUNCTION_WORDS.isdisjoint(words)
     by_initials = None
-    if initials == letters or (
-        not only_initials
-        and sorted(initials) == sorted(letters)
-        and _FUNCTION_WORDS.isdisjoint(words)
-    ):
+    if initials == letters or (is_reordered and not only_initials):
         by_initials = len(plain)
         for word in reversed(words):
             by_initials = plain.rfind(word, 0, by_initials)
     if initials == letters or only_initials:
         return by_initials
 
+    # From the right, each letter may be anywhere, but the first must start a word.
     position = len(plain)
     for letter in letters[:0:-1]:
         position = plain.rfind(letter, 0, position)

@@ -18,7 +18,7 @@ BUNDLED = Path(__file__).parents[1] / "bundled" / "vocabularies"
 Row = Sequence[str]
 
 _BLOCK_BYTES = 16_000  # Larger blocks compress better, and take longer to unpack and to search.
-_KEPT_BLOCKS = 1024
+_KEPT_BLOCKS = 512  # 8 MB.
 _HEADER_BYTES = 30  # Before each member's name, in a zip file.
 _FIRST_KEYS = "first_keys"  # The member of the zip file that lists each block's first key.
 

@@ -14,14 +14,11 @@ _WORD = re.compile(r"\b[^\W\d_]\d+|\b(?:iii?|iv)(?=[a-e]\b)|[^\W\d_]+|\d+")  # C
 _POSSESSIVE = re.compile(r"'[sS]\b")
 _SMALL_WORDS = frozenset(["of", "the", "and", "or", "in", "with", "to", "for", "type", "included"])
 _VAGUE_STEMS = frozenset(["abno", "dise", "diso", "dysf", "inju", "synd"])
-_ROMAN, _ORDINALS = (
-    {word: str(number) for number, word in enumerate(words.split(), 1)}
-    for words in (
-        "i ii iii iv v vi vii viii ix - xi xii xiii",
-        "first second third fourth fifth sixth seventh eighth ninth",
-    )
-)
-_NUMBERS = _ROMAN | _ORDINALS
+_NUMERALS = "i ii iii iv v vi vii viii ix x xi xii xiii"
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth"
+# X is more often a chromosome than ten.
+_ROMAN = {word: str(n) for n, word in enumerate(_NUMERALS.split(), 1) if word != "x"}
+_NUMBERS = _ROMAN | {word: str(n) for n, word in enumerate(_ORDINALS.split(), 1)}
 _BRITISH = re.compile(r"[ao](?=e[a-z]{3})|(?<=[a-z]{3}o)u(?=r)")
 _PLURAL = re.compile(r"(?<=[a-z]{2}[^sui])s$")
 _NEGATED = re.compile(r"\b(?:non|not)[ -]+")
@@ -33,7 +30,7 @@ _TWO_NUMBERS = re.compile(r"\d\D+\d")
 _LINE_BREAK = re.compile(r"([^\W_]+)[-\u00ad\u2010][ \t]*[\r\n]\s*(?=([^\W_]+))")
 
 
-@functools.lru_cache(maxsize=1 << 16)
+@functools.lru_cache(maxsize=1 << 14)
 def _stem(word: str) -> str:
     if word in _NUMBERS:
         return _NUMBERS[word]
@@ -42,7 +39,7 @@ def _stem(word: str) -> str:
     return _BRITISH.sub("", _PLURAL.sub("", word.replace("sulph", "sulf")))
 
 
-@functools.lru_cache(maxsize=1 << 16)
+@functools.lru_cache(maxsize=1 << 14)
 def _shortened(piece: str) -> str:
     return _ROMAN.get(piece) or _GREEK.sub(lambda letter: letter[0][0], piece)
 
@@ -58,10 +55,9 @@ def unbroken(name: str, is_word: Callable[[str], bool]) -> str:
 
     def join(match: re.Match[str]) -> str:
         left, right = (_stem(fold(part).lower()) for part in match.groups())
-        apart = not (left + right).isalpha() or (
-            is_word(left) and is_word(right) and not is_word(_stem(fold(match[1]).lower() + right))
-        )
-        return match[1] + "-" * apart
+        joined = _stem(fold(match[1]).lower() + right)
+        are_two_words = is_word(left) and is_word(right) and not is_word(joined)
+        return match[1] + "-" if are_two_words or not joined.isalpha() else match[1]
 
     return _LINE_BREAK.sub(join, name) if "\n" in name or "\r" in name else name
 

@@ -78,12 +78,10 @@ def coordinated(name: str) -> list[list[str]]:
     pieces = [piece for piece in _COORDINATOR.split(name) if piece.strip()]
     if not 2 <= len(pieces) <= _MOST_PARTS:
         return []
-    endings = [
-        ending[1] or ending[2] for piece in pieces[1:] if (ending := _ENDING.fullmatch(piece))
-    ]
-    if len(endings) == len(pieces) - 1:
-        like = r"\d+[a-zA-Z]?$" if endings[0][0].isdigit() else rf"(?!\d){_SUFFIX}\d?$"
-        stem = re.sub(like, "", pieces[0])
+    endings = [match[1] or match[2] for match in map(_ENDING.fullmatch, pieces[1:]) if match]
+    if len(endings) == len(pieces) - 1:  # Each replaces the first name's own ending.
+        own_ending = r"\d+[a-zA-Z]?$" if endings[0][0].isdigit() else rf"(?!\d){_SUFFIX}\d?$"
+        stem = re.sub(own_ending, "", pieces[0])
         return [[pieces[0], *(stem + ending for ending in endings)]]
     parts = [piece.split() for piece in pieces]
     first, last = parts[0], parts[-1]

@@ -1,14 +1,17 @@
 """What a user asks of linking, in one object that can be hashed and pickled."""
 
 import dataclasses
+import functools
 import os
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from gram_cnn.core import concept_ids
+from gram_cnn.core.document import Document
 from gram_cnn.core.errors import GramCnnError, UsageError, option
-from gram_cnn.text.types import named
+from gram_cnn.text.types import list_types, named
 
 if TYPE_CHECKING:
     from gram_cnn.linking.linker import Linker
@@ -119,15 +122,50 @@ class Settings:
             synonyms=tuple(map(changed, self.synonyms)),
         )
 
-    def load(self, offered_types: Collection[str] | None = None) -> "Linker":
-        """Builds the linker.
+    def load(
+        self, offered_types: Collection[str] | None = None, annotated: list[Document] | None = None
+    ) -> "Linker":
+        """Builds the linker, and says on standard error what it read of each vocabulary.
 
         Args:
             offered_types: The mention types that can occur, to catch a misspelling in `types`.
+            annotated: Documents to use as those of `synonyms` are.
         """
+        from gram_cnn import formats
+        from gram_cnn.linking import parts
         from gram_cnn.linking.linker import Linker
+        from gram_cnn.linking.terms import Terms
 
-        return Linker(self, None, offered_types)
+        if not self:
+            raise GramCnnError(f"{option('link')} needs `standard` or the path of a vocabulary.")
+        terms = Terms(list(map(Path, self.terms)), offered_types or ()) if self.terms else None
+        if offered_types is not None:
+            self._require_types({*offered_types, *(terms.types if terms else ())})
+        corpus = [document for path in self.synonyms for document in formats.read(path)]
+        corpus += annotated or []
+        again = functools.partial(self.with_paths(os.path.abspath).load, offered_types, annotated)
+        read = list(parts.read(self.vocabularies, self.organism, corpus))
+        linker = Linker(read, terms, self.threshold, self.types, again)
+        if self.synonyms or annotated is not None:
+            _require_known_concept(linker, corpus)
+        return linker
+
+    def _require_types(self, possible: set[str]) -> None:
+        known = {name.casefold() for name in possible}
+        if absent := {name for name in self.types if name.casefold() not in known}:
+            raise UsageError(
+                f"{option('link_types')} names {list_types(absent)}, but the types are "
+                f"{list_types(possible)}."
+            )
+
+
+def _require_known_concept(linker: "Linker", corpus: list[Document]) -> None:
+    given = {mention.concept_id for document in corpus for mention in document.entities}
+    if not any(linker.aliases(part) for ids in given for part in concept_ids.split(ids)):
+        raise GramCnnError(
+            "no mention in the annotated corpus has a concept id that is in the vocabulary, "
+            "so it gives no synonyms."
+        )
 
 
 def _listed(files: Files | None) -> Iterator[FilePath]:

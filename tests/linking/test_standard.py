@@ -1,12 +1,16 @@
 """The bundled tables of diseases, chemicals, species and cell lines."""
 
+import collections
 import json
 import pickle
+import statistics
 
 import pytest
 
-from gram_cnn import linking
+from gram_cnn import formats, linking
+from gram_cnn.core.concept_ids import matches
 from gram_cnn.linking import standard, taxa
+from gram_cnn.scoring.concepts import without_concepts
 
 NSAIDS = "Anti-Inflammatory Agents, Non-Steroidal"
 DISEASES = [
@@ -26,6 +30,8 @@ DISEASES = [
     # A corpus on side effects gives these a cause.
     ("{psychotic symptoms}, {dyskinesia}", ["Psychotic Disorders", "Dyskinesias"]),
     ("{extrapyramidal side effects}", ["Basal Ganglia Diseases"]),
+    ("{gluten-related disorders} ({GRDs})", [None, None]),
+    ("{uterine fibroids}, {MELAS}", ["Leiomyoma", "MELAS Syndrome"]),
     # MeSH has these, but not as diseases.
     ("{Brief Psychiatric Rating Scale}, {platelet aggregation}, {analgesia}", [None] * 3),
 ]
@@ -39,6 +45,8 @@ CHEMICALS = [
     ),
     ("{beta-blockers}, {diuretic agents}", ["Adrenergic beta-Antagonists", "Diuretics"]),
     ("{Seroquel}, {Ozempic}, {Herceptin}", ["Quetiapine Fumarate", "semaglutide", "Trastuzumab"]),
+    ("{Ca2+}, {Ca(2+)}, {Fe(III)}", ["Calcium", "Calcium", "Iron"]),
+    ("{magnesium antagonists}, {dopamine scavengers}", [None, None]),
     ("{phenol}, {phenols}", ["Phenol", "Phenols"]),
     ("{PBS}, {gout}, {methotrexamine}, {xylazine propionate}", [None] * 4),
 ]
@@ -46,6 +54,7 @@ SPECIES = [
     ("{patients}, {children}, {C57BL/6J mice}, {rats}", [9606, 9606, 10090, 10116]),
     ("{Akkermansia muciniphila}, {Roseburia intestinalis}", [239935, 166486]),
     ("{M. tuberculosis}, {S. Typhimurium}, {E. coli}", [1773, 90371, 562]),
+    ("{hepatitis C virus}, {Mycobacterium smegmatis}", [11103, 1772]),
     ("{Entamoeba coli} and {E. coli}", [110766] * 2),
     ("{Withania somnifera} and {W. somnifera}", [126910] * 2),
 ]
@@ -141,3 +150,14 @@ def test_the_command_needs_no_data_and_writes_no_cache(cli, tmp_path, monkeypatc
     result = cli("evaluate", f"--gold={tmp_path / 'gold'}", "--link=standard", "--json")
     assert json.loads(result.stdout)["accuracy"] == 1
     assert not (tmp_path / "home").exists()
+
+
+def test_the_accuracy_on_biored(linker, shared):
+    floors = {"Disease": 0.76, "Chemical": 0.87, "Species": 0.96, "CellLine": 0.82}
+    right = collections.defaultdict(list)
+    for document in formats.read(shared / "data/biored/BioRED_Test.PubTator"):
+        guesses = linked(linker, without_concepts(document))
+        for gold, guess in zip(document.entities, guesses, strict=True):
+            right[gold.type].append(matches(guess.concept_id, gold.concept_id, linker.aliases))
+    for type, floor in floors.items():
+        assert statistics.mean(right[type]) >= floor, type

@@ -95,8 +95,8 @@ class Finder:
 
     def __init__(self, index: Index, usage: Usage, kind: str | None) -> None:
         self._index, self._usage, self._kind = index, usage, kind
-        self._entry = functools.lru_cache(maxsize=1 << 14)(index.entry)
-        self._like_claims = functools.lru_cache(maxsize=1 << 13)(self._find_like_claims)
+        self._entry = functools.lru_cache(maxsize=1 << 13)(index.entry)
+        self._like_claims = functools.lru_cache(maxsize=1 << 12)(self._find_like_claims)
         self._part = functools.lru_cache(maxsize=1 << 12)(self._find_part)
 
     def find(self, written: str, spelled_out: str) -> Candidates:

@@ -53,8 +53,8 @@ class Matcher:
             self._model = _MODEL_FOR_OWN.get(kind, "own symbol")
             self._least = _LEAST_WITH_CORPUS if usage else _LEAST_OWN
         self._boost = math.exp(evidence.weights(self._model)[evidence.NAMED_ELSEWHERE])
-        self._options = functools.lru_cache(maxsize=1 << 15)(self._find_options)
-        self._choose = functools.lru_cache(maxsize=1 << 15)(self._find_choice)
+        self._options = functools.lru_cache(maxsize=1 << 14)(self._find_options)
+        self._choose = functools.lru_cache(maxsize=1 << 14)(self._find_choice)
 
     def link(self, mentions: Sequence[Mention], context: Context) -> list[Link | None]:
         """Returns the most probable link for each mention."""

@@ -131,6 +131,6 @@ def _of_like_names(candidate: Candidate, words: list[str], best_score: float) ->
     }
 
 
-@functools.lru_cache(maxsize=1 << 13)
+@functools.lru_cache(maxsize=1 << 12)
 def _words_of(name: str) -> frozenset[str]:
     return frozenset(words_in(plain(name)))

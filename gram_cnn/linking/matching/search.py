@@ -55,8 +55,8 @@ class NameSearch:
     def __init__(self, index: Index, more: Iterable[Words]) -> None:
         self._index = index
         self._unknown = index.word(UNKNOWN) or Word(1.0, {}, {})
-        self._word = functools.lru_cache(maxsize=1 << 14)(self._read_word)
-        self._gains = functools.lru_cache(maxsize=1 << 13)(self._find_gains)
+        self._word = functools.lru_cache(maxsize=1 << 13)(self._read_word)
+        self._gains = functools.lru_cache(maxsize=1 << 12)(self._find_gains)
         self._more_shelves = shelve(more, self._weight)
 
     def nearest(self, words: Words) -> list[Likeness]:
