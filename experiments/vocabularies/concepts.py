@@ -39,7 +39,7 @@ _LONGEST_NAME = 45  # Characters. Texts seldom use longer synonyms.
 _LONG_FORMULA = re.compile(r".{42}|(?=.{28}).*(?:\(.*\d|\d.*\()")
 _BINOMIAL = re.compile(r"([A-Z])[a-z]+ ([a-z]{3,})")
 # NCBI numbered the much-studied organisms first. Later ones ship only from these divisions.
-_LAST_EARLY_TAXON, _LAST_EARLY_INVERTEBRATE = 180_000, 80_000
+_LAST_EARLY_TAXON, _LAST_EARLY_INVERTEBRATE = 150_000, 80_000
 _WHOLE_DIVISIONS = ("Bacteria", "Mammals", "Primates", "Rodents")
 _CATALOGUE_NAME = re.compile(r".{11}|[A-Z]{2,4}\d{4}|.*\di|.*i\d{3}")
 
@@ -195,9 +195,12 @@ def species(annotated: Annotated) -> list[Concept]:
     # The table has no strains or families. A missing id whose name it does have is an old one.
     taken = {name.lower() for concept in concepts.values() for name, _ in concept.names()}
     usual = {taxon: [_fullest(names)] for taxon, names in annotated.items() if taxon.isdigit()}
-    for taxon, names in [*in_mesh.items(), *usual.items()]:
+    for taxon, names in [*usual.items(), *in_mesh.items()]:
         if taxon not in concepts and names[0].lower() not in taken:
-            concepts[taxon] = Concept(f"NCBITaxon:{taxon}", names[0])
+            taken.add(names[0].lower())
+            concepts[taxon] = Concept(
+                f"NCBITaxon:{taxon}", in_mesh.get(taxon, names)[0], (names[0],)
+            )
     for taxon, concept in concepts.items():
         if not concept.traits.minor:
             add_names(concept, Source.RELATED, in_mesh.get(taxon, ()))

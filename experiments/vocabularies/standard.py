@@ -181,7 +181,8 @@ def is_current(use: Use, index: Index, kind: str) -> bool:
         return False  # It is linked by its parts.
     if kind == "cell" or (kind == "species" and " " not in name):
         return True  # By "Drosophila" or "yeast", papers mean one species.
-    for names in (index.named(letters), index.worded(words)):
+    is_one_chemical = kind == "chemical" and name.isalpha()  # "Alcohol" is not Alcohols.
+    for names in (index.named(letters), [] if is_one_chemical else index.worded(words)):
         if owners := {each.concept_id for each in names if each.source in OFFICIAL}:
             return len(letters) <= _LONGEST_ACRONYM or concept_id in owners
     return True

@@ -24,8 +24,8 @@ from gram_cnn.linking.names import (
 
 _ACTIONS = frozenset(
     words_in(
-        "activator agonist analog analogue antagonist antibody blocker blocking channel chelator "
-        "derivative donor inhibitor ligand metabolite mimetic modulator receptor scavenger"
+        "activator agent agonist analog analogue antagonist antibody blocker channel chelator donor "
+        "derivative drug inhibitor ligand lowering metabolite mimetic modulator receptor scavenger"
     )
 )
 _SHORTEST_SHORT_FORM = 3  # Two letters mean whatever the document says that they do.
@@ -147,7 +147,8 @@ class Finder:
         if not any(name.source in OFFICIAL for name in names):  # Else `phenol` is no `Phenols`.
             _, words = keys_of(text)
             names += self._index.worded(words)
-            uses = uses or self._usage.worded(words)
+            if not uses and " and " not in text:  # "Breast-ovarian cancer" is no coordination.
+                uses = self._usage.worded(words)
         for concept_id, claim in _claims(names, uses).items():
             yield concept_id, Match(claim, text, len(key), concept_id in in_order, trimmings)
 
@@ -158,11 +159,14 @@ class Finder:
     def _add_like_names(self, found: Candidates, text: str) -> None:
         if not has_likes(text, self._kind):
             return
+        known = set(found)
         for likeness in self._search.nearest(words_of(text)):
+            if known and likeness.missing:
+                continue  # It is no closer than what was found.
             if self._kind == "chemical" and _is_other_chemical(likeness):
                 continue
             for concept_id, claim in self._like_claims(likeness.name).items():
-                if concept_id != NO_CONCEPT:
+                if concept_id != NO_CONCEPT and concept_id not in known:
                     self._candidate(found, concept_id).by_like_names.append((claim, likeness))
 
     def _find_like_claims(self, words: str) -> dict[str, Claim]:
@@ -227,8 +231,9 @@ def _has_official_name(candidate: Candidate) -> bool:
 
 
 def _is_other_chemical(likeness: Likeness) -> bool:
-    """Whether a name is another compound of the same acid or base, or only what a drug acts on."""
-    return bool(likeness.missing and likeness.spare) or not _ACTIONS.isdisjoint(likeness.missing)
+    """Whether a name has one word in place of another, or is only what a drug acts on."""
+    differs = likeness.swapped > 0 or bool(likeness.missing and likeness.spare)
+    return differs or not _ACTIONS.isdisjoint(likeness.missing)
 
 
 def _likeness(candidate: Candidate) -> float:

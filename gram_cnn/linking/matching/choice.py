@@ -27,6 +27,7 @@ _LEAD = 1.1  # Over the odds of the next candidate.
 _LONGEST_GUESSED_FORM = 8  # Characters.
 _MOST_TO_GUESS_AMONG = 500  # Distinct mentions.
 _RIGHT_GUESSES = 0.85  # The share of guessed short forms that are right in the training sets.
+_CLASS_ENDINGS = ("s", "agonist", "inhibitor", "blocker", "drug", "agent")
 _MODEL_FOR_OWN = {None: "own", "disease": "own", "chemical": "own chemical"}
 
 
@@ -126,11 +127,11 @@ class Matcher:
 def _guess_from_brackets(links: Links, unknown: set[str], pairs: Iterable[tuple[str, str]]) -> None:
     """Links an unknown name as the one beside it: "everolimus (RAD001)".
 
-    A plural is a class, of which the other is an example. So may be a name that several have.
+    Beside a class, or a name that several concepts have, the other may be only an example.
     """
     for text, other in pairs:
         own = links[text]
-        if text in unknown and not text.endswith("s") and not (own and own.exact):
+        if text in unknown and not text.endswith(_CLASS_ENDINGS) and not (own and own.exact):
             _borrow(links, text, links[other])
 
 
