@@ -14,7 +14,6 @@ from absl import flags
 from gram_cnn.commands import link_flags, model_flags, output_flags
 from gram_cnn.core.document import Document
 from gram_cnn.jobs import workers
-from gram_cnn.process import runtime
 
 if TYPE_CHECKING:
     from gram_cnn.linking.linker import Linker
@@ -23,7 +22,7 @@ if TYPE_CHECKING:
 WORKERS = flags.DEFINE_integer(
     "workers",
     None,
-    "How many processes share a large input. By default one for each core, up to 16, on Linux.",
+    "How many processes share a large input. By default on Linux, one for each core.",
     lower_bound=1,
 )
 
@@ -51,7 +50,7 @@ def main(arguments: list[str]) -> int:
     return output_flags.run(
         arguments,
         load_transform=load_transform,
-        workers=WORKERS.value or (min(runtime.cores(), 16) if workers.CAN_FORK else 1),
+        workers=WORKERS.value or workers.default_count(),
         default_format="terminal" if watched else "jsonl",
         depends_on=[*manifests, *link_flags.files()],
     )

@@ -6,7 +6,6 @@ killed while it sends a result leaves the job waiting for ever.
 
 import collections
 import contextlib
-import gc
 import itertools
 import multiprocessing
 import os
@@ -21,14 +20,24 @@ from typing import Any
 
 from gram_cnn.core.document import Document
 from gram_cnn.core.errors import GramCnnError, option
+from gram_cnn.process import runtime
 
 Transform = Callable[[Iterable[Document]], Iterable[Any]]
 """Yields exactly one output for each document, in order. It may read ahead."""
 
 # Forked workers share what is loaded. Elsewhere forking is unsafe, and each loads its own copy.
 CAN_FORK = sys.platform == "linux"
-CHUNK = 400_000  # Characters, which the tagger takes as one batch.
+CHUNK = 300_000  # Characters, which the tagger takes as one batch.
 _DOCUMENT_COST = 50  # Counted as characters, so that empty documents also fill a chunk.
+_MOST_WORKERS = 16
+_WORKER_BYTES = 10**9  # A worker takes about half of this.
+
+
+def default_count() -> int:
+    """One worker for each core, as far as memory allows."""
+    if not CAN_FORK:
+        return 1
+    return max(1, min(runtime.cores(), runtime.memory() // _WORKER_BYTES, _MOST_WORKERS))
 
 
 def _chunks(documents: Iterable[Document]) -> Iterator[list[Document]]:
@@ -82,7 +91,7 @@ def _pool(transform: Transform, workers: int) -> Iterator[Callable[[list[Documen
             raise answer
         return answer
 
-    gc.freeze()  # Collecting garbage would touch, and so copy, the memory that workers share.
+    runtime.prepare_to_fork()
     with ThreadPoolExecutor(workers) as threads, contextlib.ExitStack() as processes:
         for _ in range(workers):
             ours, theirs = context.Pipe()

@@ -17,18 +17,16 @@ _MALLOC = {_M_TRIM_THRESHOLD: 512 << 20, _M_MMAP_THRESHOLD: 256 << 20, _M_ARENA_
 _command = _only_tagging = False
 
 
-def _quotas() -> Iterator[int]:
-    """Yields the CPU limits, in cores, of this process's control groups and those above them."""
+def _limits(version_2: str, *version_1: str) -> Iterator[list[int]]:
+    """Yields the numbers in these files of this process's control groups, and of those above."""
     with contextlib.suppress(OSError):
         for line in _OWN_CGROUPS.read_text().splitlines():
             _, controllers, group = line.split(":", 2)
-            names = ["cpu.cfs_quota_us", "cpu.cfs_period_us"] if controllers else ["cpu.max"]
+            names = version_1 if controllers else [version_2]
             own = Path(group.lstrip("/"))
             for folder in (_CGROUPS / controllers / part for part in (own, *own.parents)):
                 with contextlib.suppress(OSError, ValueError):  # No such file, or "max".
-                    quota, period = " ".join((folder / name).read_text() for name in names).split()
-                    if int(quota) > 0:
-                        yield math.ceil(int(quota) / int(period))
+                    yield [int(n) for name in names for n in (folder / name).read_text().split()]
 
 
 def _visible_cores() -> int:
@@ -37,7 +35,15 @@ def _visible_cores() -> int:
 
 def cores() -> int:
     """Returns how many cores this process may use, within any container's quota."""
-    return min([_visible_cores(), *_quotas()])
+    limits = _limits("cpu.max", "cpu.cfs_quota_us", "cpu.cfs_period_us")
+    quotas = (math.ceil(quota / period) for quota, period in limits if quota > 0)
+    return min([_visible_cores(), *quotas])
+
+
+def memory() -> int:
+    """Returns how many bytes this process may use, within any container's limit. Needs POSIX."""
+    physical = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    return min([physical, *(limit for (limit,) in _limits("memory.max", "memory.limit_in_bytes"))])
 
 
 def tagging_threads() -> int:
@@ -68,6 +74,13 @@ def only_tagging() -> None:
         # Keep freed arrays, rather than have the kernel map and clear them again for each batch.
         for setting, value in _MALLOC.items():
             ctypes.CDLL(None).mallopt(setting, value)
+
+
+def prepare_to_fork() -> None:
+    """Keeps forked processes from copying memory that they could share."""
+    gc.freeze()  # Looking for garbage writes to every object.
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def start_tensorflow() -> None:

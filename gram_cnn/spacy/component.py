@@ -22,6 +22,7 @@ from spacy.training import Example
 import gram_cnn
 from gram_cnn import linking
 from gram_cnn.core.document import Mention
+from gram_cnn.process import runtime
 from gram_cnn.spacy.splitting import split_tokens
 
 if TYPE_CHECKING:
@@ -76,6 +77,7 @@ class Component:
 
     @functools.cached_property
     def tagger(self) -> "Tagger":
+        runtime.only_tagging()
         return gram_cnn.load(*self.models, min_confidence=self.min_confidence)
 
     @functools.cached_property

@@ -48,6 +48,25 @@ def test_outputs_keep_their_order_and_the_reader_stays_close():
     assert not multiprocessing.active_children()
 
 
+@pytest.mark.parametrize(
+    ("own", "file", "limit", "count"),
+    [
+        ("0::/job", "job/memory.max", 4 << 30, 4),
+        ("0::/job", "job/memory.max", "max", 16),
+        ("5:memory:/", "memory/memory.limit_in_bytes", 900 << 20, 1),
+    ],
+)
+def test_the_default_fits_a_containers_memory(tmp_path, monkeypatch, own, file, limit, count):
+    (tmp_path / file).parent.mkdir()
+    (tmp_path / file).write_text(f"{limit}\n")
+    (tmp_path / "own").write_text(own)
+    monkeypatch.setattr(workers.runtime, "_CGROUPS", tmp_path)
+    monkeypatch.setattr(workers.runtime, "_OWN_CGROUPS", tmp_path / "own")
+    monkeypatch.setattr(workers.runtime, "cores", lambda: 64)
+    monkeypatch.setattr(os, "sysconf", lambda name: 1 << 20)
+    assert workers.default_count() == count
+
+
 def test_a_small_input_stays_in_this_process():
     outputs = workers.in_workers(ids_and_processes, numbered(2), 4)
     assert list(outputs) == [("0", os.getpid()), ("1", os.getpid())]
@@ -105,7 +124,7 @@ def test_no_worker_outlives_the_job(end):
 
 
 def test_the_command_gives_what_the_library_does(cli, model_dir, tagger, texts, tmp_path):
-    many = texts * (3 * 400_000 // sum(map(len, texts)))
+    many = texts * (3 * 300_000 // sum(map(len, texts)))
     (tmp_path / "terms.tsv").write_text("id\tname\nD1\tgout\n")
     flags = [f"--model={model_dir}", f"--link={tmp_path}/terms.tsv", "--input_format=lines"]
     lines = cli("tag", *flags, "--workers=2", stdin="\n".join(many)).stdout.splitlines()
