@@ -34,7 +34,7 @@ from gram_cnn.training.learner import Learner  # noqa: E402
 
 _ABSTRACTS = 350  # About one of the tagger's chunks.
 _STEPS = 100
-_KINDS = {
+_OPERATIONS = {
     "Matrix products": ("MatMul",),
     "Gathers, and their gradients": ("Gather", "Segment"),
     "Maxima, masks, and their gradients": ("Maximum", "Select", "ZerosLike", "GreaterEqual"),
@@ -100,13 +100,13 @@ def _training() -> dict[str, float]:
         with tf.profiler.experimental.Profile(folder):
             run()
         trace.ParseFromString(next(Path(folder).rglob("*.xplane.pb")).read_bytes())
-    seconds = dict.fromkeys(_KINDS, 0.0)
+    seconds = dict.fromkeys(_OPERATIONS, 0.0)
     for plane in trace.planes:
         for event in (event for line in plane.lines for event in line.events):
             operation = plane.event_metadata[event.metadata_id].name.partition(":")[2]
-            for kind, names in _KINDS.items():
+            for label, names in _OPERATIONS.items():
                 if any(name in operation for name in names):
-                    seconds[kind] += event.duration_ps / 1e12
+                    seconds[label] += event.duration_ps / 1e12
                     break
     return seconds | {"Other arithmetic, the CRF's loop, scheduling": whole - sum(seconds.values())}
 

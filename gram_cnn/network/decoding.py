@@ -26,6 +26,10 @@ class Spans(NamedTuple):
     type_ids: Any
     confidences: Any
 
+    def select(self, indices: tf.Tensor) -> "Spans":
+        """Returns some of the mentions."""
+        return Spans(*(tf.gather(column, indices) for column in self))
+
 
 def log_odds(probabilities: Any) -> tf.Tensor:
     """Returns finite log-odds, as float64."""
@@ -84,7 +88,7 @@ class Decoder:
         self, words: tf.Tensor, documents: tf.Tensor, tags: tf.Tensor, logs: tf.Tensor
     ) -> Spans:
         """Returns the mentions of every depth."""
-        size = tf.size(words, tf.int64)
+        size, depths = tf.size(words, tf.int64), tags.shape[1]
         revised = self.revised(words, documents, tags, logs)
         tags, confidences = (tf.reshape(tf.transpose(each), [-1]) for each in revised)
         continues = self._continues(tags)
@@ -97,24 +101,26 @@ class Decoder:
         # Where two windows of a very long sentence disagree, they leave part of a mention.
         may_open, _, may_close = allowed_transitions(self.tagset.names)
         whole = tf.gather(may_open, first_tags) & tf.gather(may_close, last_tags)
-        # Two depths may give the same span and type. The outer one is kept.
-        ranks = spans.firsts * size - spans.lasts
-        _, groups = tf.unique(ranks * len(self.tagset.types) + type_ids)
-        numbers = tf.range(tf.size(groups))
-        originals = tf.math.unsorted_segment_min(numbers, groups, tf.size(groups))
-        kept = tf.where(whole & (tf.gather(originals, groups) == numbers))[:, 0]
-        kept = tf.gather(kept, tf.argsort(tf.gather(ranks, kept), stable=True))
-        return Spans(*(tf.gather(column, kept) for column in spans))
+        spans = spans.select(tf.where(whole)[:, 0])
+        return _in_order(spans, size, len(self.tagset.types)) if depths > 1 else spans
+
+
+def _in_order(spans: Spans, tokens: tf.Tensor, types: int) -> Spans:
+    """Sorts the spans of several depths. Of two with one extent and type, the outer is kept."""
+    ranks = spans.firsts * tokens - spans.lasts
+    keys, groups = tf.unique(ranks * types + spans.type_ids)
+    kept = tf.math.unsorted_segment_min(tf.range(tf.size(groups)), groups, tf.size(keys))
+    return spans.select(tf.gather(kept, tf.argsort(tf.gather(ranks, kept), stable=True)))
 
 
 @functools.lru_cache(maxsize=16)
-def _traced(decoder: Decoder) -> Callable[..., Spans]:
-    numbers, depths = tf.TensorSpec([None], tf.int32), [None, None]
-    specs = numbers, numbers, tf.TensorSpec(depths, tf.int32), tf.TensorSpec(depths)
+def _traced(decoder: Decoder, depths: int) -> Callable[..., Spans]:
+    numbers, shape = tf.TensorSpec([None], tf.int32), [None, depths]
+    specs = numbers, numbers, tf.TensorSpec(shape, tf.int32), tf.TensorSpec(shape)
     return tf.function(decoder.spans, autograph=False).get_concrete_function(*specs)
 
 
 def find_spans(model: Model, *arrays: np.ndarray) -> Spans:
     """Runs `Decoder.spans` on NumPy's arrays."""
-    spans = _traced(Decoder.of(model))(*map(tf.constant, arrays))
+    spans = _traced(Decoder.of(model), model.depths)(*map(tf.constant, arrays))
     return Spans(*(column.numpy() for column in spans))

@@ -9,7 +9,11 @@ _BYTES = 32 << 20
 
 
 class WordCache:
-    """A table of fixed size, in which a key has one possible place and the latest takes it."""
+    """A table of fixed size, in which a key has one possible place.
+
+    A new key takes its place, unless the batch also uses the key that is there. So the many rare
+    words do not push out the common ones.
+    """
 
     def __init__(self, width: int) -> None:
         self._keys = np.full(_BYTES // (4 * width), -1, np.int64)
@@ -20,12 +24,14 @@ class WordCache:
         """Returns a row for each key. `compute` maps the indices of unknown keys to their rows."""
         places = keys % len(self._keys)
         with self._lock:
-            unknown = np.flatnonzero(self._keys[places] != keys)
+            known = self._keys[places] == keys
             values = self._values.take(places, 0)
+        unknown = np.flatnonzero(~known)
         if len(unknown):
             values[unknown] = compute(unknown)
-            places, firsts = np.unique(places[unknown], return_index=True)
+            free = unknown[~np.isin(places[unknown], places[known])]
+            places, firsts = np.unique(places[free], return_index=True)
             with self._lock:
-                self._keys[places] = keys[unknown[firsts]]
-                self._values[places] = values[unknown[firsts]]
+                self._keys[places] = keys[free[firsts]]
+                self._values[places] = values[free[firsts]]
         return values

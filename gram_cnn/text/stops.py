@@ -104,11 +104,11 @@ def _compiled(rules: tuple[Rule, ...]) -> list[tuple[re.Pattern[str], re.Pattern
     ]
 
 
-# For speed, the commonest cases skip the rules: a decimal point, and a stop between a capital
-# and a number, a bracket or a word that is no abbreviation.
-_NOT_DECIMAL = r"(?!(?<=\.)\d)"
+# For speed, the commonest cases skip the rules: a stop as in "0.5" or "e.g.,", and one between
+# a capital and a number, a bracket or a word that is no abbreviation.
+_NOT_INSIDE = r"(?!(?<=\.)[\da-z,])"
 _PLAIN = r"(?<=[a-z]{4}\. |...[\d)\]]\. )(?<!approx\. )(?=[A-Z])"
-_CANDIDATE = re.compile(rf"{STOP}{_NOT_DECIMAL}\s*+(?P<plain>{_PLAIN})?")
+_CANDIDATE = re.compile(rf"{STOP}{_NOT_INSIDE}\s*+(?P<plain>{_PLAIN})?")
 
 
 def sentence_starts(text: str, rules: tuple[Rule, ...]) -> Iterator[int]:
