@@ -36,6 +36,8 @@ _PENALTY = 0.5  # On the squares of the weights.
 _ARTICLE = 30  # An article weighs as much as this many names in abstracts.
 # Added to the fitted weights.
 _ADJUSTMENTS = {
+    # The names in gene_names.tsv are there because the other sources mislead.
+    "everyday": 2.0,
     # Where a paper says little of its organism, readers expect the human more than annotators do.
     "few are named": 1.8,
     # The corpora have hardly a paper on a germ, a fungus or a herb. Such an organism may have a

@@ -12,13 +12,14 @@ from gram_cnn.files import delimited
 from gram_cnn.linking.expansion import long_forms
 from gram_cnn.linking.genes.table import FAMILY, keys
 from gram_cnn.linking.link import NO_CONCEPT
-from gram_cnn.linking.names import plain, words_in
+from gram_cnn.linking.names import plain, squeezed, words_in
 
 _PROTEIN_TREES = (
     "D12.776",
     "D12.644",
     "D08.811",
     "D06.472.699",
+    "D06.472.317",
     "D05.500",
     "D23.050.301",
     "D23.529",
@@ -133,11 +134,7 @@ def _read_mesh(
     uses: dict[str, collections.Counter[str]],
     kept: Container[str],
 ) -> list[Entry]:
-    """Gives each protein's heading to its gene or to its family in FamPlex. Returns the others.
-
-    A family goes by MeSH's id if MeSH has its name, and FamPlex's entry is then taken out.
-    The headings in `kept` never go to a gene.
-    """
+    """Gives each protein's heading to its gene, unless it is in `kept`. Returns the others."""
     official = _owners(genes, "symbol", "name")
     unofficial = _owners(genes, "alias", "previous", "curated", "designation", "mesh")
     famplex_of = {
@@ -152,7 +149,7 @@ def _read_mesh(
         names = [heading.name, *heading.synonyms]
         names = [name for name in names if name == heading.name or ", " not in name]
         bare = _loose_keys([*names, *(_PRODUCT_WORDS.sub("", name) for name in names)])
-        codes = [famplex_of[key] for key in sorted(bare) if famplex_of.get(key) in famplex]
+        codes = {famplex_of[key] for key in bare if famplex_of.get(key) in famplex}
         is_leaf = parents.isdisjoint(heading.trees)
         owner = _sole_owner(_loose_keys([heading.name]), official) or _sole_owner(bare, official)
         if owner is None and is_leaf and not codes and not heading.under(_COMPLEXES):
@@ -161,8 +158,8 @@ def _read_mesh(
         is_group = is_named_as_family or heading.name in kept or heading.under(*_PEPTIDE_TREES)
         if owner and not is_group:
             genes[owner].add("mesh", *names)
-        elif family := _family(heading, names, codes, famplex):
-            families.append(family)
+        else:
+            families.append(_family(heading, names, codes, famplex))
     return families
 
 
@@ -188,21 +185,15 @@ def _usual_gene(
     return None
 
 
-def _family(
-    heading: Heading, names: list[str], codes: list[str], famplex: dict[str, Entry]
-) -> Entry | None:
-    """Returns a heading's own entry, unless it only lends its names to a family in FamPlex."""
+def _family(heading: Heading, names: list[str], codes: set[str], famplex: dict[str, Entry]) -> Entry:
+    """Returns a heading's entry, which replaces that of the same family in FamPlex."""
     family = Entry(heading.id, FAMILY, heading.name)
     family.add("curated", *names)
-    for code in dict.fromkeys(codes):
-        if _key(famplex[code].symbol) in map(_key, names):
+    for code in sorted(codes):
+        if len(codes) == 1 or squeezed(famplex[code].symbol) in map(squeezed, names):
             same = famplex.pop(code)
             family.add("curated", *same.names["curated"])
             family.other_id = same.id.upper()
-    if not family.other_id and len(set(codes)) == 1:
-        famplex[codes[0]].add("curated", *names)
-        famplex[codes[0]].other_id = heading.id
-        return None
     return family
 
 

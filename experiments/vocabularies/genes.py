@@ -109,7 +109,11 @@ def without_corpora() -> Lookup:
     taxa = sorted({entry.taxon for entry in genes.values()} - {FAMILY})
     annotated = {document.id for document in corpora}
     unseen = genes_only(document for document in labelled if document.id not in annotated)
-    rows += GeneTable([Lookup.of(rows)]).usage_rows(unseen, LABELLED)
+    table = GeneTable([Lookup.of(rows)])
+    # A model's labels only choose among the genes that have a name. They give no gene a new one.
+    for key, taxon, gene_id, *count in table.usage_rows(unseen, LABELLED):
+        if table.gene(gene_id) in (table.gene_in(taxon, name) for name in table.names(key)):
+            rows.append((key, taxon, gene_id, *count))
     return Lookup.of([*rows, *(("@" + taxon, "") for taxon in taxa)])
 
 

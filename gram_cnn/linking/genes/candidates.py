@@ -4,14 +4,14 @@ import math
 import re
 
 from gram_cnn.linking.genes.organisms import HUMAN, Organism
-from gram_cnn.linking.genes.readings import readings
+from gram_cnn.linking.genes.readings import AMYLOID, readings
 from gram_cnn.linking.genes.table import FAMILY, LABELLED, USED, Gene, GeneTable, Name, keys
 from gram_cnn.linking.genes.weights import Features
 from gram_cnn.linking.link import NO_CONCEPT
 
 Candidates = dict[Gene, Features]
 
-_PHOSPHO = re.compile(r"p-?[A-Z][A-Za-z]|p-[a-z]")
+_PREFIXED = re.compile(r"(?:[ph]-?[A-Z][A-Za-z]|p-[a-z])\S*")
 
 
 def candidates(table: GeneTable, written: str, spelled_out: str, organism: Organism) -> Candidates:
@@ -20,10 +20,10 @@ def candidates(table: GeneTable, written: str, spelled_out: str, organism: Organ
     Args:
         spelled_out: The mention with the document's long forms in place of their short forms.
     """
-    by_long = _by_readings(table, spelled_out, organism)
-    if written == spelled_out:
-        return by_long
     by_short = _by_readings(table, written, organism)
+    if written == spelled_out or AMYLOID.fullmatch(written):
+        return by_short
+    by_long = _by_readings(table, spelled_out, organism)
     if is_family(by_long):
         is_symbol = len(written) > 3 and any(gene.symbol == written for gene in by_short)
         is_member = by_short and not is_family(by_short) and (is_symbol or written[-1].isdigit())
@@ -45,9 +45,12 @@ def is_family(found: Candidates) -> bool:
 def _by_readings(table: GeneTable, name: str, organism: Organism) -> Candidates:
     """Returns the candidates of the first reading that has any."""
     for step, reading in readings(name):
+        in_any_order = keys(reading.replace("-", " "))[-1:]
         for key in keys(reading):
             rows = table.names(key)
-            if _PHOSPHO.match(reading) and " " not in reading:  # pERK is not PERK.
+            if " " not in key and " " in "".join(in_any_order):  # ACTB is `actin beta`.
+                rows = rows + table.names(*in_any_order)
+            if _PREFIXED.fullmatch(reading):  # pERK is not PERK, and hAPP is not HAPP.
                 rows = [row for row in rows if row.detail == reading]
             found = _gene_or_family(_by_rows(table, rows, reading, organism), reading, organism)
             for gene, features in found.items():

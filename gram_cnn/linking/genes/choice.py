@@ -61,7 +61,7 @@ class Chooser:
 
     def __init__(self, table: GeneTable) -> None:
         self._table = table
-        self.choose = functools.lru_cache(maxsize=1 << 15)(self._choose)
+        self.choose = functools.lru_cache(maxsize=1 << 14)(self._choose)
 
     def _choose(self, wording: Wording, organism: Organism) -> Choice:
         if max(map(len, wording)) > _LONGEST_NAME:
@@ -81,7 +81,7 @@ class Chooser:
             else {}
         )
         if not self._table.has(organism.taxon) and organism != HUMAN:
-            return Choice(None, fit | self._fit_without_table(wording, organism))
+            return Choice(None, fit or self._fit_without_table(wording, organism))
         if not found:
             return Choice(None, fit, is_unknown=True)
         odds = {gene: math.exp(log_odds(features)) for gene, features in found.items()}

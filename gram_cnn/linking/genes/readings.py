@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from gram_cnn.linking.names import squeezed
+
 # Each step works on the result of those before it.
 _TRIMMINGS = {
     "words": re.compile(
@@ -18,11 +20,12 @@ _TRIMMINGS = {
     ),
     "prefix": re.compile(
         r"^(?:[Rr]?h|[Hh]um?|mu?|wt|[rpctvdz]|s[ih]?|At|Ce|Dm|Sc|Os|MZ)-?(?=[A-Z][A-Za-z\d-]{2})"
-        r"|^[cpv]-|(?<=\d)p$|^MZ(?=[a-z])"
+        r"|^[cptv]-|(?<=\d)p$|^MZ(?=[a-z])"
     ),
     "allele": re.compile(
         r"^Delta(?=[a-z]{3}\d)|(?<=\w{3})-?Delta\w*$|(?<=[a-z]{3}\d)-\d+\w?$|(?<=[a-z]{3}\d\d)-\d+$"
         r"|(?<=\w{3})[ -]?(?:[A-Z]\d{2,4}[A-Z]|DN|WT|c?KO|KD|RNAi)$|^[Pp](?=[a-z]{3}-\d)"
+        r"|(?<=[A-Z]{3})(?!ase)[a-z]{2,4}$|(?<=^[a-z]{3})-?\d{3}$"
     ),
     "isoform": re.compile(
         r"(?<=\d)[ -]?(?:alpha|beta|gamma|[A-KM-QS-Za-z]|\.\d)$|(?<=[A-Z\d])[vV]\d+$"
@@ -36,7 +39,7 @@ _TRIMMINGS = {
 _RECEPTOR = re.compile(r"(?<=[A-Z\da])(?:[ -]receptor(?: type| subunit)?(?= |-|$)|-?R(?=I+$))")
 _MICRO_RNA = re.compile(r"(?i)^mi(?:cro)?-?RNA(?=[ -]?\d)")
 # Amyloid beta is written in too many ways to list, with the residues that it spans.
-_AMYLOID = re.compile(
+AMYLOID = re.compile(
     r"(?i)(?:(?:soluble|oligomeric|fibrillar) |[ofs])?"
     r"(?:a[ -]?\(?beta|amyloid[ -]+(?:beta|b\b)|(?:beta|b)[ -]*(?:amyloid|A4))"
     r"(?:[\d ()x/,-]|a[ -]?beta|peptides?|proteins?|oligomers?|fibrils?|(?<=beta)o?s?$)*"
@@ -50,10 +53,10 @@ def readings(name: str) -> Iterator[tuple[str, str]]:
     [('whole', 'hBRCA1 gene'), ('words', 'hBRCA1'), ('prefix', 'BRCA1')]
     """
     name = _MICRO_RNA.sub("miR", name)
-    yield "whole", "amyloid beta" if _AMYLOID.fullmatch(name) else name
+    yield "whole", "amyloid beta" if AMYLOID.fullmatch(name) else name
     for step, pattern in _TRIMMINGS.items():
         shorter = pattern.sub("", name)
-        if shorter and shorter != name:
+        if shorter != name and len(squeezed(shorter)) > 1:
             name = shorter
             yield step, name
         # `VEGF receptor 1` is VEGFR1, and `TGF-betaRII` is TGF-betaR2.

@@ -86,8 +86,8 @@ class GeneTable:
 
     def __init__(self, lookups: Iterable[Lookup]) -> None:
         self.lookups = list(lookups)
-        self.names = functools.lru_cache(maxsize=1 << 12)(self._read_names)
-        self.gene = functools.lru_cache(maxsize=1 << 14)(self._read_gene)
+        self.names = functools.lru_cache(maxsize=1 << 9)(self._read_names)
+        self.gene = functools.lru_cache(maxsize=1 << 13)(self._read_gene)
 
     def has(self, taxon: str) -> bool:
         """Says whether it has the genes of an organism."""
