@@ -33,7 +33,8 @@ _SALT = re.compile(
 )
 _CODE = re.compile(r"(\w[\w -]*\d\w*) (?:compound|peptide)|[a-z]+side ([A-Z]\w+\d)")
 _CLASS = re.compile(r"([^,]+) (?:Agent|Drug)s?")
-_ANTAGONIST = re.compile(r"([^,]+?)(?: Receptor)? (?:Antagonist|Blocker)s?")
+_ACTION = re.compile(r"([^,]+?)(?: Receptor)?[ -](Agonist|Antagonist|Blocker)s?")
+_TRANSMITTER = re.compile(r"^(?:Adrenergic|Histamine|Serotonin) (?=\S*(?:\d|alpha|beta))")
 _DRUG_NAME = re.compile(r"[\w(\[][\w ()\[\]'+.,-]{4,59}")  # The table also holds scraps of markup.
 _LONGEST_NAME = 45  # Characters. Texts seldom use longer synonyms.
 _LONG_FORMULA = re.compile(r".{42}|(?=.{28}).*(?:\(.*\d|\d.*\()")
@@ -149,9 +150,16 @@ def _shorter_names(heading: Heading) -> Iterator[str]:
         for name in (heading.name, *heading.synonyms):
             if action := _CLASS.fullmatch(name):
                 yield from (action[1] + noun for noun in ("", " drugs", " agents", " medications"))
-            elif target := _ANTAGONIST.fullmatch(name):
-                for noun in ("antagonists", "blockers", "blocking agents"):
-                    yield from (f"{target[1]} {noun}", f"{target[1]} receptor {noun}")
+            elif action := _ACTION.fullmatch(name):
+                yield from _names_of_action(*action.groups())
+
+
+def _names_of_action(target: str, action: str) -> Iterator[str]:
+    """Yields such as "H1 receptor blockers" for the target "Histamine H1" and "Antagonist"."""
+    nouns = ["agonists"] if action == "Agonist" else ["antagonists", "blockers", "blocking agents"]
+    for each in dict.fromkeys([target, _TRANSMITTER.sub("", target)]):
+        for noun in nouns:
+            yield from (f"{each} {noun}", f"{each} receptor {noun}")
 
 
 def _add_drug_names(concepts: list[Concept]) -> None:

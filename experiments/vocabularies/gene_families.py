@@ -27,6 +27,8 @@ _PROTEIN_TREES = (
 # Cut from a larger protein: amyloid beta, oligopeptides, opioid and glucagon-like peptides.
 _PEPTIDE_TREES = ("D12.644.024", "D12.644.456", "D12.644.400.575", "D06.472.317.680.500")
 _COMPLEXES = "D05.500"
+# Such a heading is named after one member, as in "c-akt", so the family keeps FamPlex's id.
+_OF_ONE_ONCOGENE = "Proto-Oncogene Proteins c-"
 _PRODUCT_WORDS = re.compile(r"^Proto-Oncogene Proteins? |[ ,]+(?:Protein|Antigen)s?$")
 
 
@@ -158,6 +160,10 @@ def _read_mesh(
         is_group = is_named_as_family or heading.name in kept or heading.under(*_PEPTIDE_TREES)
         if owner and not is_group:
             genes[owner].add("mesh", *names)
+        elif len(codes) == 1 and heading.name.startswith(_OF_ONE_ONCOGENE):
+            same = famplex[codes.pop()]
+            same.add("curated", *names)
+            same.other_id = heading.id
         else:
             families.append(_family(heading, names, codes, famplex))
     return families
@@ -185,7 +191,9 @@ def _usual_gene(
     return None
 
 
-def _family(heading: Heading, names: list[str], codes: set[str], famplex: dict[str, Entry]) -> Entry:
+def _family(
+    heading: Heading, names: list[str], codes: set[str], famplex: dict[str, Entry]
+) -> Entry:
     """Returns a heading's entry, which replaces that of the same family in FamPlex."""
     family = Entry(heading.id, FAMILY, heading.name)
     family.add("curated", *names)

@@ -119,6 +119,7 @@ def without_corpora() -> Lookup:
 
 def main(_: list[str]) -> None:
     """Writes the table."""
+    linker.TABLE.parent.mkdir(exist_ok=True)
     lookup = without_corpora()
     documents = {d.id: d for d in sources.training_documents(CORPORA)}.values()
     used = GeneTable([lookup]).usage_rows(genes_only(documents))

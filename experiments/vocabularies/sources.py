@@ -11,7 +11,7 @@ from typing import NamedTuple, NoReturn
 
 from experiments import corpora, download
 from gram_cnn import Document, formats
-from gram_cnn.files import plain_text
+from gram_cnn.files import delimited, plain_text
 
 TRAINING = (
     "biored/BioRED_TrainDev.PubTator",
@@ -97,6 +97,12 @@ def headings() -> Iterator[Heading]:
     for code, name, synonyms, parents, *_ in table("mesh_supp_id_label_mappings.tsv"):
         inherited = [tree for parent in parents.split(",") for tree in trees_of.get(parent, ())]
         yield Heading(code, name, tuple(listed(synonyms)), inherited, [])
+
+
+def everyday_names(kind: str) -> dict[str, list[str]]:
+    """Returns the model-labelled names that no table has, by their concept's own name or `-`."""
+    rows = delimited.read(Path(__file__).with_name("names.tsv"), separator="\t")
+    return {concept: listed(names) for _, (its_kind, concept, names) in rows if its_kind == kind}
 
 
 class _PlainData(pickle.Unpickler):

@@ -10,7 +10,6 @@ Afterwards, fit the weights again with experiments.linking_odds.
 import collections
 import re
 from collections.abc import Iterable
-from pathlib import Path
 
 from absl import flags
 
@@ -19,7 +18,6 @@ from experiments.vocabularies import concepts as readers
 from experiments.vocabularies import sources
 from gram_cnn import Document
 from gram_cnn.core import concept_ids
-from gram_cnn.files import delimited
 from gram_cnn.linking import standard
 from gram_cnn.linking.concept import OFFICIAL, Concept, Source, kind_of
 from gram_cnn.linking.link import NO_CONCEPT
@@ -30,7 +28,6 @@ from gram_cnn.linking.names import keys_of, plain, share_a_stem, squeezed, words
 
 _KINDS = flags.DEFINE_list("kinds", list(standard.KINDS), "The tables to derive.")
 
-_EVERYDAY = Path(__file__).with_name("names.tsv")
 _EVERYDAY_USES = 8  # The documents that a name in names.tsv counts as.
 _LONGEST_ACRONYM = 4  # Letters. No vocabulary owns so short a name.
 # Techniques and tests, behaviour, normal processes and health care are no diseases.
@@ -55,12 +52,6 @@ def annotations(files: tuple[str, ...] = sources.TRAINING) -> list[Document]:
     return documents
 
 
-def _everyday_names(kind: str) -> dict[str, list[str]]:
-    """Returns the model-labelled names that no table has, by their concept's own name or `-`."""
-    rows = (cells for _, cells in delimited.read(_EVERYDAY, separator="\t"))
-    return {concept: names.split("|") for its_kind, concept, names in rows if its_kind == kind}
-
-
 def _read_concepts(kind: str, documents: list[Document]) -> list[Concept]:
     annotated: readers.Annotated = {}
     for mention in (m for d in documents for m in d.entities if kind_of(m.type) == kind):
@@ -71,7 +62,7 @@ def _read_concepts(kind: str, documents: list[Document]) -> list[Concept]:
     if kind == "species":
         return readers.species(annotated)
     labelled = annotations(sources.MODEL_LABELLED)
-    also = set(_everyday_names(kind))
+    also = set(sources.everyday_names(kind))
     also.update(
         part for d in labelled for m in d.entities for part in concept_ids.split(m.concept_id)
     )
@@ -126,13 +117,13 @@ def _not_diseases(concepts: list[Concept]) -> list[str]:
 
 def _add_everyday_names(concepts: list[Concept], kind: str) -> None:
     """Makes each name in names.tsv a synonym of its concept, and of no other."""
-    everyday = _everyday_names(kind)
+    everyday = sources.everyday_names(kind)
     keys = {squeezed(plain(name)) for names in everyday.values() for name in names}
     for concept in concepts:
         concept.synonyms = tuple(n for n in concept.synonyms if squeezed(plain(n)) not in keys)
         concept.synonyms += tuple(everyday.pop(concept.name, ()))
     if everyday:
-        raise ValueError(f"{_EVERYDAY} names unknown concepts: {', '.join(everyday)}.")
+        raise ValueError(f"names.tsv names unknown concepts: {', '.join(everyday)}.")
 
 
 class Owners:
@@ -146,7 +137,7 @@ class Owners:
             letters, words = keys_of(name)
             self._by_letters[letters].add(concept_id)
             self._by_words[words].add(concept_id)
-        everyday = _everyday_names(kind).values()
+        everyday = sources.everyday_names(kind).values()
         self._settled = {squeezed(plain(name)) for names in everyday for name in names}
 
     def allow(self, name: str, concept_id: str) -> bool:
@@ -212,7 +203,7 @@ def uses_by_document(documents: list[Document], index: Index, kind: str) -> dict
 
 
 def _usage(kind: str, documents: list[Document], index: Index) -> Usage:
-    everyday = {plain(name) for names in _everyday_names(kind).values() for name in names}
+    everyday = {plain(name) for names in sources.everyday_names(kind).values() for name in names}
     settled = set(map(squeezed, everyday))
     usage = Usage()
     for uses in uses_by_document(documents, index, kind).values():

@@ -10,13 +10,16 @@ from pathlib import Path
 
 from experiments.recipe import collection, curriculum, names, templates
 from experiments.recipe.correction import rules, swaps
-from experiments.recipe.correction.rounds import Round
 from experiments.recipe.correction.vocabulary import Vocabulary, key_of
 from experiments.unlabelled import HeldOut
 from gram_cnn import Document, Mention
 from gram_cnn.core.document import moved
 from gram_cnn.tagging.tagger import Tagger
 
+_PLAIN_WORDS = 1_500_000  # Of the labelled paragraphs, taken whether or not they were corrected.
+_WORDS_PER_CORPUS = 70_000  # Of each annotated corpus but BioRED.
+_BIORED_REPEATS = 5
+_DRILLS = 2500
 _USES_PER_NAME = 60  # Corrections of one name that are taken.
 _SWAP_WORDS = 25  # The longest sentence into which another name is put.
 _ALREADY_RIGHT = 0.15  # The share that is kept of the swaps that the model gets right.
@@ -99,12 +102,12 @@ def _doubtful_genes(labelled: Iterable[Document], genes: set[str]) -> list[str]:
 
 
 def corpus(
-    labelled: list[Document], folder: Path, tagger: Tagger, scored: HeldOut, plan: Round, seed: int
+    labelled: list[Document], folder: Path, tagger: Tagger, scored: HeldOut, seed: int
 ) -> Iterator[Document]:
     """Yields the training corpus.
 
     Args:
-        labelled: Paragraphs with the mentions that the first model found. They are corrected in place.
+        labelled: Paragraphs with the model's mentions. They are corrected in place.
         folder: That of the vocabularies.
         tagger: The model that will learn from the corpus.
         scored: Texts to leave out of the annotated corpora.
@@ -115,30 +118,27 @@ def corpus(
     genes = {row[1] for row in names.rows(folder / "hgnc_entries.tsv") if row[3] == "Approved"}
     symbols = {"gene": _doubtful_genes(labelled, genes), "cell line": swaps.cell_lines(folder)}
 
-    labelled = labelled[:: plan.stride]
     corrected = [(document, rules.correct(document, vocabulary, genes)) for document in labelled]
     sentences = (sentence for document in labelled[::2] for _, sentence in _sentences(document))
     short = [s for s in sentences if s.entities and s.text.count(" ") <= _SWAP_WORDS]
     changes = (mention.text for _, changed in corrected for mention in changed)
     counts = collections.Counter(changes)
     mistaken = [name for name, count in counts.items() for _ in range(round(count**0.5))]
-    made = swaps.sentences(short, vocabulary, symbols, mistaken, plan, generator)
+    made = swaps.sentences(short, vocabulary, symbols, mistaken, generator)
     swapped = list(map(_without_nothing, made))
 
     others = [
-        d
-        for name in _OTHER_CORPORA
-        for d in _completed(name, plan.words_per_corpus, tagger, generator)
+        d for name in _OTHER_CORPORA for d in _completed(name, _WORDS_PER_CORPUS, tagger, generator)
     ]
     for document in others:
         rules.correct(document, vocabulary, genes)
     biored = [
         Document("biored", d.text, d.entities, d.passages) for d in collection.training("biored")
     ]
-    annotated = [d for d in (*others, *plan.biored_repeats * biored) if d.text not in scored]
+    annotated = [d for d in (*others, *_BIORED_REPEATS * biored) if d.text not in scored]
     short_forms = templates.symbols(biored)
     drills = templates.sentences(
-        "drills", plan.drills, generator, symbol=short_forms, Gene=symbols["gene"]
+        "drills", _DRILLS, generator, symbol=short_forms, Gene=symbols["gene"]
     )
     return curriculum.course(
         labelled=list(map(_without_nothing, labelled)),
@@ -150,6 +150,6 @@ def corpus(
         ],
         names=names.read(folder),
         symbols=short_forms,
-        words=plan.plain_words,
+        words=_PLAIN_WORDS,
         seed=seed,
     )

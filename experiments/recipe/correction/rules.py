@@ -25,7 +25,10 @@ _NEAR = 60  # Characters on each side that count as a name's context.
 _AS_ADJECTIVE = re.compile(
     r"[ -](?:activit|action|propert|potential|respons|capacit|receptor|system|peptide|neuron)"
 )
-_MOSTLY_ADJECTIVE = re.compile(r"(?i)anti.?(?:inflammatory|viral|bacterial|microbial|oxidant)")
+_MOSTLY_ADJECTIVE = re.compile(
+    r"(?i)anti.?(?:inflammatory|viral|bacterial|microbial|oxidant)"
+    r"|(?!anti)\w+(?:ergic|emic|inic|genic|ectic|static)"
+)
 _CLASS_NOUN = re.compile(r" (?:drug|agent|medication)s?\b")
 HARM = re.compile(r"(?i)adverse|side.effect|caus(?:e|ing)|complain|incidence|reported|symptom")
 _INSTRUMENT = "Scale|Subscale|Inventory|Questionnaire|Checklist|Interview|Index|Survey|Score"

@@ -6,8 +6,7 @@ from pathlib import Path
 import gram_cnn
 from experiments import corpora, download, running
 from experiments.recipe import collection
-from experiments.recipe.correction import lessons, pool, rounds
-from experiments.unlabelled import HeldOut
+from experiments.recipe.correction import lessons, pool
 from gram_cnn import formats
 
 HOME = running.RUNS / "bundled" / "correction"
@@ -28,19 +27,13 @@ def corrected(start: Path, paths: Sequence[Path], scored: Sequence[Path], seed: 
     if not (folder / _LABELLED).exists():
         tagged = gram_cnn.load(start).tag(pool.paragraphs(paths, held_out))
         formats.write(tagged, folder / _LABELLED, "jsonl")
-    first = trained(start, rounds.BROAD, folder, held_out, seed)
-    return trained(first, rounds.FOCUSED, folder, held_out, seed)
-
-
-def trained(start: Path, plan: rounds.Round, folder: Path, held_out: HeldOut, seed: int) -> Path:
-    """Returns the model after one round on the labelled paragraphs in `folder`."""
     if not (dev := folder / "dev.jsonl").exists():
         formats.write(collection.development()["biored"], dev, "jsonl")
     corpus = running.keyed(folder / "lessons", start, seed, *_CODE) / "corpus.jsonl"
     if not corpus.exists():
         vocabularies = download.fetch("vocabularies", corpora.data_folder())
         labelled, tagger = list(formats.read(folder / _LABELLED)), gram_cnn.load(start)
-        documents = lessons.corpus(labelled, vocabularies, tagger, held_out, plan, seed)
+        documents = lessons.corpus(labelled, vocabularies, tagger, held_out, seed)
         formats.write(documents, corpus, "jsonl")
     return running.train(
         HOME / "biomedical",
@@ -48,6 +41,5 @@ def trained(start: Path, plan: rounds.Round, folder: Path, held_out: HeldOut, se
         f"--dev={dev}",
         f"--init_from={start}",
         f"--flagfile={_FLAGS}",
-        *plan.flags,
         f"--seed={seed}",
     )

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from experiments.recipe import curriculum
 from experiments.recipe.correction import rules
-from experiments.recipe.correction.rounds import Round
 from experiments.recipe.correction.vocabulary import Group, Vocabulary
 from experiments.recipe.names import rows
 from gram_cnn import Document, Mention
@@ -18,6 +17,25 @@ from gram_cnn.core.document import moved
 Place = tuple[Document, Mention]
 """A sentence, and the mention in it that may be replaced."""
 
+# How many sentences are made for each kind of name.
+_COUNTS = {
+    "drug class": 10000,
+    "brand": 22000,
+    "disease": 6000,
+    "symptom": 4000,
+    "species": 3000,
+    "variant": 3000,
+    "gene": 12000,
+    "cell line": 4000,
+    "process": 9000,
+    "scale": 3000,
+    "code": 2000,
+    "bracketed code": 1500,
+    "added code": 2000,
+}
+# Of these kinds, a share of the names are ones that were corrected in real text.
+_MISTAKEN = {"drug class": Group.DRUG_CLASS, "symptom": Group.SYMPTOM, "process": Group.PROCESS}
+_MISTAKEN_SHARE = 0.4
 _PLACES_PER_NAME = 12  # So that no common name's contexts crowd out the others.
 _LEAST_PAPERS = 6  # That Cellosaurus cites for a cell line whose name is used.
 _AMINO_ACIDS = "Ala Arg Asn Asp Cys Gln Glu Gly His Ile Leu Lys Met Phe Pro Ser Thr Trp Tyr Val"
@@ -139,7 +157,6 @@ def sentences(
     vocabulary: Vocabulary,
     symbols: Mapping[str, Sequence[str]],
     mistaken: Sequence[str],
-    plan: Round,
     generator: random.Random,
 ) -> Iterator[Document]:
     """Yields sentences of `real` with other names in them.
@@ -168,11 +185,11 @@ def sentences(
         **symbols,
     }
     names["added code"] = names["code"]
-    for kind, group in {"drug class": Group.DRUG_CLASS, "process": Group.PROCESS}.items():
+    for kind, group in _MISTAKEN.items():
         own = [name for name in mistaken if vocabulary.group_of(name) is group]
-        extra = len(names[kind]) * plan.mistaken_share / (1 - plan.mistaken_share)
+        extra = len(names[kind]) * _MISTAKEN_SHARE / (1 - _MISTAKEN_SHARE)
         names[kind] = [*names[kind], *own * round(extra / len(own))]
-    for kind, count in plan.swaps.items():
+    for kind, count in _COUNTS.items():
         for _ in range(count):
             swapped = _swapped(generator.choice(places[kind]), generator.choice(names[kind]))
             swapped.id = kind

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from experiments.recipe.names import rows
+from experiments.vocabularies import sources
 from gram_cnn import Document
 from gram_cnn.text.folding import fold
 
@@ -39,7 +40,7 @@ _BRANCHES = {
     Group.SUBSTANCE: ("D02", "D03", "D04", "D06", "D10"),
     Group.PROCESS: ("G03", "G04", "G07", "G08", "G09", "G10", "G11", "G12", "G13", "G14", "E03"),
 }
-_WORD = re.compile(r"(?:(?:[Aa]nti|[Nn]on|[Ss]ide)[- ])*[^\W_]+")
+_WORD = re.compile(r"(?:(?:[Aa]nti|[Nn]on|[Pp]ost|[Ss]ide)[- ])*[^\W_]+")
 _JOINS = frozenset({" ", "-", "'", "’", "\u2010", "\u2011", "\u2013"})
 _SAME_WORDS = {
     "drug": "agent",
@@ -101,6 +102,17 @@ def _mesh(folder: Path) -> Iterator[tuple[Group, str]]:
                 yield from ((groups[0], _as_in_prose(each)) for each in names)
 
 
+def _everyday_classes() -> Iterator[str]:
+    """Yields such plurals as "opioids", which MeSH's table lacks as they are no strict synonyms."""
+    headings = [h.name for h in sources.descriptors() if h.under(*_BRANCHES[Group.DRUG_CLASS])]
+    classes, listed = set(map(str.lower, headings)), sources.everyday_names("chemical")
+    for heading in headings:
+        yield from (name for name in listed.get(heading, ()) if name.endswith("s"))
+    for name, generic in sources.table("drug_names.tsv.xz"):
+        if generic in classes and re.fullmatch("[a-z]{5,}s", name):
+            yield name
+
+
 def _brands(folder: Path, words: collections.Counter[str]) -> Iterator[tuple[str, str]]:
     """Yields brands with their generic names, but no foreign spellings or ordinary words."""
     for name, generic, *_ in rows(folder / "drug_names.tsv.xz"):
@@ -146,6 +158,7 @@ class Vocabulary:
         found = collections.defaultdict[Group, set[str]](set)
         for group, name in _mesh(folder):
             found[group].add(name)
+        found[Group.DRUG_CLASS].update(_everyday_classes())
         found[Group.SYMPTOM].update(_symptoms(labelled))
         brands = dict(_brands(folder, words))
         found[Group.BRAND].update(brands)

@@ -106,11 +106,12 @@ class Finder:
         for concept_id, match in self._matches(text).items():
             self._candidate(found, concept_id).by_name = match
         if not any(map(_ends_the_search, found.values())):
-            self._add_like_names(found, text)
             for parts in readings.coordinated(text):
                 self._add_coordination(found, parts)
                 if any(candidate.by_parts == 1 for candidate in found.values()):
                     break
+            else:
+                self._add_like_names(found, text)
         if written != spelled_out:
             is_settled = any(map(_has_official_name, found.values()))
             for concept_id, match in self._matches(plain(written)).items():
@@ -159,7 +160,7 @@ class Finder:
     def _add_like_names(self, found: Candidates, text: str) -> None:
         if not has_likes(text, self._kind):
             return
-        known = set(found)
+        known = {concept_id for concept_id, candidate in found.items() if candidate.by_name}
         for likeness in self._search.nearest(words_of(text)):
             if known and likeness.missing:
                 continue  # It is no closer than what was found.

@@ -131,7 +131,9 @@ def _guess_from_brackets(links: Links, unknown: set[str], pairs: Iterable[tuple[
     """
     for text, other in pairs:
         own = links[text]
-        if text in unknown and not text.endswith(_CLASS_ENDINGS) and not (own and own.exact):
+        is_name = sum(map(str.isalpha, text)) > 2  # Unlike "NS" or "15gm".
+        is_class = text.endswith(_CLASS_ENDINGS)
+        if text in unknown and is_name and not is_class and not (own and own.exact):
             _borrow(links, text, links[other])
 
 

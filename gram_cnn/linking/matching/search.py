@@ -143,13 +143,13 @@ class NameSearch:
         }
 
     def _respellings(self, word: str) -> list[tuple[str, float]]:
-        """Returns the words that are spelled much like this one, each with its likeness."""
+        """Returns the words that are spelled much like this one, each with its likeness.
+
+        They must start alike: redness is no tiredness, and compulsions are no convulsions.
+        """
         if len(word) < _SHORTEST_RESPELLED or not word.isalpha():
             return []
-        length = max(4, len(word) - 5)
-        others = set(self._index.words_starting(word[:length]))
-        if self._word(word) is self._unknown:  # It may be misspelt near its start.
-            others.update(self._index.words_ending(word[-length:]))
+        others = self._index.words_starting(word[: max(4, len(word) - 5)])
         ours = _trigrams(word)
         shares = []
         for other in others:
