@@ -8,14 +8,14 @@ RUN = $(BIN)/python -m
 OPTIONS = $(if $(DATA),--data="$(DATA)") $(if $(SEED),--seed=$(SEED)) $(FLAGS)
 REPRODUCE = reproduce-ncbi reproduce-bc2gm reproduce-jnlpba
 
-.PHONY: demo test lint ablations benchmark models $(REPRODUCE)
+.PHONY: demo test lint ablations benchmark models vocabularies $(REPRODUCE)
 .PRECIOUS: $(VENV)/.with-%
 
 demo: $(VENV)/.installed
 	$(BIN)/gram-cnn demo
 
 test: $(VENV)/.with-test
-	$(RUN) pytest $(FLAGS)
+	$(RUN) pytest --numprocesses=2 --dist=loadfile $(FLAGS)
 
 lint: $(VENV)/.with-lint
 	$(BIN)/ruff check .
@@ -31,6 +31,12 @@ ablations: $(VENV)/.installed
 
 models: $(VENV)/.with-vectors $(PEERS)/.installed
 	$(RUN) experiments.bundled --teacher=$(PEERS)/bin/python $(OPTIONS) $(TEXT)
+
+vocabularies: $(VENV)/.with-vocabularies
+	$(RUN) experiments.vocabularies.standard $(OPTIONS)
+	$(RUN) experiments.linking_odds $(OPTIONS)
+	$(RUN) experiments.vocabularies.genes $(OPTIONS)
+	$(RUN) experiments.genes_weights $(OPTIONS)
 
 benchmark: $(VENV)/.with-test $(PEERS)/.installed
 	$(RUN) experiments.benchmarks.whole_job $(OPTIONS) $(TEXT)

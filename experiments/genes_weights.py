@@ -177,7 +177,7 @@ def main(_: list[str]) -> None:
     fitted.clear()
     fitted |= _fit([example for each in abstracts for example in _gene_examples(*each)])
 
-    examples = []
+    examples: list[Example] = []
     for linker, truth, context in abstracts:
         taxa = [genes.taxon_of(m.concept_id, linker.table) for m in genes.genes_in(truth)]
         examples += _organism_examples(linker, context, taxa)

@@ -33,7 +33,7 @@ def _linked(gold: list[Document], linker: Linker) -> Iterator[Document]:
     for truth, tagged in zip(gold, gram_cnn.load().tag(gold), strict=True):
         given = [Mention(m.start, m.end, m.text, m.type) for m in _variants(truth)]
         tagged.entities = [m for m in tagged.entities if m.type != "Variant"] + given
-        yield from linker.link(tagged)
+        yield from linker.link([tagged])
 
 
 def _variants(document: Document) -> list[Mention]:

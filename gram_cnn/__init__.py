@@ -26,7 +26,7 @@ __all__ = [
     "to_frame",
     "train",
 ]
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 if TYPE_CHECKING:
     from gram_cnn import formats, linking

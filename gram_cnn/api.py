@@ -59,7 +59,8 @@ def train(train: _Corpus | Iterable[_Corpus], model_dir: _Path, **flags: Any) ->
         train: A corpus, which is a path or documents, or a list of corpora. Each teaches only the
             types that it marks.
         flags: Any flag of `gram-cnn train`, such as `init_from="gene"`, `epochs=2` or
-            `keep_types=["Gene"]`. `dev` takes what `train` does.
+            `keep_types=["Gene"]`. `dev` takes what `train` does, and `encoder` also takes a Keras
+            layer to put in GramConv's place.
     """
     from gram_cnn.training import workflow
 

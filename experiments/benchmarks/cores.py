@@ -1,10 +1,8 @@
-"""Measures how many cores `gram-cnn tag` can keep busy, and the memory of all its processes.
+"""Measures how many cores `gram-cnn tag` can keep busy.
 
 The parent process reads and writes, and its workers do the rest. So the parent's share of the CPU
 time is the serial share, and its inverse is the number of cores at which the parent is always
 busy. Start-up is taken out by measuring between two moments in mid-job. Needs Linux.
-
-python -m experiments.benchmarks.cores FILE [FLAGS OF TAG]
 """
 
 import contextlib
@@ -16,28 +14,23 @@ from typing import NamedTuple
 
 import psutil
 
-from experiments import running
-from experiments.benchmarks.measuring import OUTPUT
-
-_INTERVAL = 0.5  # Seconds. Reading a process's PSS takes about 10 ms.
+_INTERVAL = 0.5  # Seconds.
 
 
 class Sample(NamedTuple):
-    """The CPU seconds so far of a command and of its workers, and their memory together by PSS."""
+    """The CPU seconds so far of a command and of its workers."""
 
     parent: float
     workers: float
-    megabytes: float
 
 
 def _sample(parent: psutil.Process) -> Sample:
     processes = [parent, *parent.children(recursive=True)]
     seconds = [times.user + times.system for times in (p.cpu_times() for p in processes)]
-    memory = sum(process.memory_full_info().pss for process in processes)
-    return Sample(seconds[0], sum(seconds[1:]), memory / 2**20)
+    return Sample(seconds[0], sum(seconds[1:]))
 
 
-def watch(command: Sequence[object]) -> list[Sample]:
+def _watch(command: Sequence[object]) -> list[Sample]:
     """Runs a command, and samples it until it ends."""
     process, samples = psutil.Popen(list(map(str, command))), []
     while process.poll() is None:
@@ -49,24 +42,12 @@ def watch(command: Sequence[object]) -> list[Sample]:
     return samples
 
 
-def serial_share(samples: list[Sample]) -> float:
+def serial_share(command: Sequence[object]) -> float:
     """The parent's share of the CPU time, from a fifth of the workers' time to nine tenths."""
+    samples = _watch(command)
     total = max(sample.workers for sample in samples)
     first, last = (next(s for s in samples if s.workers >= part * total) for part in (0.2, 0.9))
     parent, workers = last.parent - first.parent, last.workers - first.workers
     if not workers:
         sys.exit("The input is too small to measure, or there was only one process.")
     return parent / (parent + workers)
-
-
-def main(arguments: list[str]) -> None:
-    OUTPUT.parent.mkdir(parents=True, exist_ok=True)
-    samples = watch([*running.GRAM_CNN, "tag", f"--output={OUTPUT}", *arguments])
-    share = serial_share(samples)
-    print(f"CPU time: {max(s.parent + s.workers for s in samples):.1f} s")
-    print(f"Serial share: {share:.1%}, which keeps {1 / share:.0f} cores busy")
-    print(f"Peak memory of all processes, by PSS: {max(s.megabytes for s in samples):,.0f} MB")
-
-
-if __name__ == "__main__":
-    main(sys.argv[1:])

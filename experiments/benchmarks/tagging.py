@@ -124,8 +124,8 @@ def _print_interfaces(texts: list[str]) -> None:
     }
     rows = [
         ["Loaded tagger in Python", f"{ours['python']:,.0f} words/s"],
-        ["SavedModel, given tokens", f"{ours['saved_model']:,.0f} words/s"],
-        ["spaCy component", f"{ours['component']:,.0f} words/s"],
+        ["SavedModel, given tokens", f"{ours['tokens']:,.0f} words/s"],
+        ["SavedModel, given text", f"{ours['text']:,.0f} words/s"],
         [
             "One abstract: median, slowest",
             f"{1e3 * ours['median']:.1f}, {1e3 * ours['slowest']:.1f} ms",

@@ -8,7 +8,7 @@ from pathlib import Path
 from absl import flags
 
 from experiments import corpora, download, running
-from experiments.benchmarks import baseline
+from experiments.benchmarks import baseline, cores, doors
 from experiments.benchmarks.measuring import (
     HOME,
     OUTPUT,
@@ -20,12 +20,13 @@ from experiments.benchmarks.measuring import (
 
 WORDS = flags.DEFINE_integer("words", 8_000_000, "Words to tag, if the text has that many.")
 
-_TAGGINGS = ([], ["--model=disease"], ["--link=standard"])  # The last one's result is summarised.
+# The last one's result is summarised.
+_TAGGINGS: list[list[str]] = [[], ["--model=disease"], ["--link=standard"]]
 
 
 def _seconds(programs: dict[str, Sequence[object]], lines: Path) -> dict[str, list[float]]:
     """Returns each command's time in each program."""
-    seconds = {}
+    seconds: dict[str, list[float]] = {}
     for options in _TAGGINGS:
         name = " ".join(["tag", *options])
         seconds[name] = []
@@ -58,6 +59,14 @@ def main(paths: list[str]) -> None:
         rows.append([f"`{name}`", *times, ", ".join(f"{s:.1f}" for s in small[name])])
     header = [f"{baseline.COMMIT}, s", "Now, s", "Speed", "Words/s", "One sentence: then, now"]
     running.print_table([f"{words:,} words", *header], rows)
+
+    share = cores.serial_share(tag_command(lines, "--link=standard"))
+    print(f"\nWith ids, the serial share is {share:.1%}, which keeps {1 / share:.0f} cores busy.")
+    rows = [
+        [label, *(f"{ratio:.2f}" for ratio in doors.against_the_command(lines, link).values())]
+        for label, link in [("Mentions", ""), ("With ids", "standard")]
+    ]
+    running.print_table(["Speed against the command", "spaCy component", "Beam"], rows)
 
 
 if __name__ == "__main__":

@@ -149,7 +149,7 @@ def _shorter_names(heading: Heading) -> Iterator[str]:
     if heading.under(_DRUG_CLASSES) and not heading.is_supplementary:
         for name in (heading.name, *heading.synonyms):
             if action := _CLASS.fullmatch(name):
-                yield from (action[1] + noun for noun in ("", " drugs", " agents", " medications"))
+                yield action[1]
             elif action := _ACTION.fullmatch(name):
                 yield from _names_of_action(*action.groups())
 
@@ -180,7 +180,7 @@ def _add_drug_names(concepts: list[Concept]) -> None:
 
 def species(annotated: Annotated) -> list[Concept]:
     """Returns the taxa that biomedical texts are likely to name."""
-    in_mesh = collections.defaultdict(list)
+    in_mesh: dict[str, list[str]] = collections.defaultdict(list)
     for heading in sources.descriptors():
         # Of several ids for one heading, only one that the corpora confirm is taken.
         used = [taxon for taxon in heading.taxa if taxon in annotated]

@@ -75,7 +75,7 @@ def _loose_keys(names: Iterable[str]) -> set[str]:
 
 def _read_famplex(genes: Genes) -> dict[str, Entry]:
     """Gives genes the names that FamPlex's curators assigned, and returns its families."""
-    by_other_id = {}
+    by_other_id: dict[str, Entry] = {}
     for row in sources.table("hgnc_entries.tsv"):
         if len(row) > 6 and row[5] in genes:
             by_other_id |= dict.fromkeys([row[1], *row[6].split(", ")], genes[row[5]])

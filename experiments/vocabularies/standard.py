@@ -191,7 +191,7 @@ def _is_doubtful(use: Use, index: Index) -> bool:
 
 def uses_by_document(documents: list[Document], index: Index, kind: str) -> dict[str, set[Use]]:
     """Returns the uses that stand in each abstract, which several corpora may hold."""
-    uses = collections.defaultdict(set)
+    uses: dict[str, set[Use]] = collections.defaultdict(set)
     for document in documents:
         found = uses_in(document, index, kind)
         uses[document.id] |= {use for use in found if is_current(use, index, kind)}
@@ -225,9 +225,9 @@ def main(_: list[str]) -> None:
     BUNDLED.mkdir(exist_ok=True)
     for kind in _KINDS.value:
         index = _index(kind, documents)
-        index.table.save(BUNDLED / f"{kind}.zip")
-        Lookup.of(_usage(kind, documents, index).rows()).save(BUNDLED / f"{kind}_usage.zip")
-        print(f"{kind}: {(BUNDLED / f'{kind}.zip').stat().st_size / 1e6:.1f} MB", flush=True)
+        index.table.save(BUNDLED / f"{kind}.tsv.zst")
+        Lookup.of(_usage(kind, documents, index).rows()).save(BUNDLED / f"{kind}_usage.tsv.zst")
+        print(f"{kind}: {(BUNDLED / f'{kind}.tsv.zst').stat().st_size / 1e6:.1f} MB", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,1 +1,1 @@
-"""Bytes on disk: compression, archives, atomic writes, locks, HDF5 and downloads."""
+"""Bytes on disk: compression, archives, atomic writes, locks, delimited text and HDF5."""

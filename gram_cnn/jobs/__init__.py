@@ -1,1 +1,1 @@
-"""Runs a transform over many files, and remembers which are done."""
+"""Whole jobs on files: tagging or converting many of them, and evaluating."""

@@ -53,7 +53,8 @@ def _best_arrivals(transitions: tf.Tensor, allowed: np.ndarray, batch: tf.Tensor
     Only allowed transitions are tried. A tag inside a mention has two, and under IOBES only half
     of the tags lead to any other. Tags with equally many are tried together.
     """
-    counts, groups, order = allowed.sum(0), [], []
+    counts, groups = allowed.sum(0), []
+    order: list[int] = []
     for count in np.unique(counts):
         tags = np.flatnonzero(counts == count)
         sources = np.stack([np.flatnonzero(allowed[:, tag]) for tag in tags], 1).astype(np.int32)

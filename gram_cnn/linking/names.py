@@ -19,6 +19,8 @@ _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth"
 # X is more often a chromosome than ten.
 _ROMAN = {word: str(n) for n, word in enumerate(_NUMERALS.split(), 1) if word != "x"}
 _NUMBERS = _ROMAN | {word: str(n) for n, word in enumerate(_ORDINALS.split(), 1)}
+_SAME_WORDS = dict.fromkeys(["agent", "medication"], "drug")
+_SAME_WORDS |= dict.fromkeys(["condition", "problem"], "disorder")
 _BRITISH = re.compile(r"[ao](?=e[a-z]{3})|(?<=[a-z]{3}o)u(?=r)")
 _PLURAL = re.compile(r"(?<=[a-z]{2}[^sui])s$")
 _NEGATED = re.compile(r"\b(?:non|not)[ -]+")
@@ -36,7 +38,8 @@ def _stem(word: str) -> str:
         return _NUMBERS[word]
     if len(word) > 4 and word.endswith("ies"):
         word = word[:-3] + "y"
-    return _BRITISH.sub("", _PLURAL.sub("", word.replace("sulph", "sulf")))
+    word = _BRITISH.sub("", _PLURAL.sub("", word.replace("sulph", "sulf")))
+    return _SAME_WORDS.get(word, word)
 
 
 @functools.lru_cache(maxsize=1 << 14)

@@ -10,7 +10,7 @@ _PLURAL_OF_SYMBOL = r"(?-i:(?<=[A-Z]{2})s$)"
 _TRIMMINGS = {
     "disease": [
         r"(?i)^(?:(?:acute|chronic|mild|moderate|severe|early|advanced|recurrent|persistent"
-        r"|transient|sporadic|symptomatic|clinical|human|dsm\S*) )+"
+        r"|transient|idiopathic|sporadic|symptomatic|clinical|human|dsm\S*) )+"
         r"| (?:symptom|episode|attack|feature|illness|condition|(?:side|adverse).effect)e?s?$|"
         + _PLURAL_OF_SYMBOL,
     ],
@@ -23,7 +23,8 @@ _TRIMMINGS = {
     ],
     "chemical": [
         r"(?i) (?:(?:di)?hydrochloride|hcl|hydrobromide|mesylate|besylate|maleate|tartrate|sodium"
-        r"|(?:mono|di|tri)?hydrate|(?:ion|drug|compound|agent|medication|medicine)s?)$"
+        r"|(?:mono|di|tri)?hydrate|(?:ion|drug|compound|agent|medication|medicine)s?"
+        r"|(?:syrup|tablet|capsule|cream|gel|spray|injection)s?|(?-i:[CEISX]R|XL|LA|GITS))$"
         r"|\(?\d?[-+]+\)?$|(?<=\d),(?=\d{3}$)|" + _ASIDE + "|" + _PLURAL_OF_SYMBOL,
         r"^[(\[]*\d+\)?[CFHI][)\]]*-?(?=[\w-]{3})"  # An isotope.
         r"|(?i:^(?:\((?:[-+]|\+/?-|[rs]+)\)|d,?l|[ldrs]|cis|trans)-(?=[\da-z-]{5})"  # An isomer.

@@ -79,10 +79,10 @@ class Settings:
             raise GramCnnError(f"the threshold for linking is {threshold}; expected from 0 to 1.")
         return cls(
             vocabularies=vocabularies,
-            terms=tuple(map(os.fspath, _listed(terms))),
+            terms=tuple(os.fspath(path) for path in _listed(terms)),
             organism=None if organism is None else str(organism),
             threshold=threshold,
-            synonyms=tuple(map(os.fspath, _listed(synonyms))),
+            synonyms=tuple(os.fspath(path) for path in _listed(synonyms)),
             types=tuple(named(types)),
         )
 

@@ -18,9 +18,9 @@ CREDIT = (
 @functools.cache
 def index(kind: str) -> Index:
     """Returns the concepts of a kind."""
-    return Index(Lookup.open(BUNDLED / f"{kind}.zip"))
+    return Index(Lookup.open(BUNDLED / f"{kind}.tsv.zst"))
 
 
 def usage(kind: str) -> Usage:
     """Returns how the training corpora use the names of a kind. The caller may add to it."""
-    return Usage(Lookup.open(BUNDLED / f"{kind}_usage.zip").starting_with(""))
+    return Usage(Lookup.open(BUNDLED / f"{kind}_usage.tsv.zst").starting_with(""))

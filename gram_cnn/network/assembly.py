@@ -56,8 +56,9 @@ class Assembly:
         if config.highway:
             self._add(parts.Highway("highway", size))
         if model.text.pos:
-            shape = len(model.pos_tags) + 1, config.pos_size, embedding_initializer(config.pos_size)
-            size += self._add(keras.layers.Embedding(*shape, name="pos_embedding")) - self.late_size
+            tags, initializer = len(model.pos_tags) + 1, embedding_initializer(config.pos_size)
+            pos = keras.layers.Embedding(tags, config.pos_size, initializer, name="pos_embedding")
+            size += self._add(pos) - self.late_size
         if model.lexicon:  # Last of the features, so that fine-tuning can add it.
             size += self._add(parts.LexiconMarks("lexicon_marks", _MARK_SIZE, rate))
         if config.word_size:

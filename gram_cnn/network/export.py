@@ -30,13 +30,13 @@ class _Serving(tf.Module):
     def __init__(self, model: Model) -> None:
         super().__init__()
         predictor = Predictor(model)
-        # Keras's layers are hidden from the saver, which needs only their weights.
-        self._hidden = lambda: (model, predictor, tagged)
         self.weights = [weight.value for weight in predictor.network.weights]
         self.featuriser, self.tokenizer = predictor.featuriser, Tokenizer(model.text)
         strings = dict.fromkeys(_string_inputs(model), tf.TensorSpec([None], tf.string))
         numbers = tf.TensorSpec([None], tf.int32)
         tagged = tf.function(self._tagged, [strings, numbers, numbers], autograph=False)
+        # Keras's layers are hidden from the saver, which needs only their weights.
+        self._hidden = lambda: (model, predictor, tagged)
 
     def _tagged(self, strings: Tensors, sentences: tf.Tensor, documents: tf.Tensor) -> tuple:
         """Returns the arguments of `Decoder`'s methods, given a vector of tokens."""

@@ -59,6 +59,7 @@ def make_server(app: ASGIApp, names: Iterable[str] | None = ()) -> uvicorn.Serve
         app if names is None else hosts.only_for(app, names),
         http=Connection,
         ws="none",
+        log_config=None,  # Uvicorn's own would close the streams of other libraries' loggers.
         log_level="warning",
         access_log=False,
     )

@@ -33,7 +33,7 @@ _DETAILS = ("confidence", "concept_id", "concept_name", "concept_score")
 _TOKENIZER_CACHE = 500_000  # Words. With spaCy's 10,000, tokenising takes longer than tagging.
 
 
-def _key(span: Span) -> tuple[str, str, int, int]:
+def _key(span: Span) -> Any:
     """Where `Doc.user_data` holds a span's details. `Doc.from_docs` moves keys of this shape."""
     return "._.", f"gram_cnn {span.label_}", span.start_char, span.end_char
 
@@ -50,7 +50,7 @@ def _add_extensions() -> None:
 
 def _annotate(doc: Doc, mentions: list[Mention], spans_key: str) -> None:
     split_tokens(doc, {edge for m in mentions for edge in (m.start, m.end)})
-    spans = [
+    spans: list[Any] = [
         doc.char_span(m.start, m.end, m.type or "Entity", m.concept_id or "") for m in mentions
     ]
     for mention, span in zip(mentions, spans, strict=True):

@@ -4,13 +4,13 @@ import collections
 import itertools
 from typing import Any
 
-from spacy.tokens import Doc, Token
+from spacy.tokens import Doc
 
 _INHERITED = ("TAG", "POS", "MORPH", "ENT_TYPE", "ENT_KB_ID", "ENT_ID")
 _NOT_A_START = 2**64 - 1  # -1, as spaCy stores it.
 
 
-def _annotations(token: Token, parts: list[str]) -> dict[str, list[Any]]:
+def _annotations(token: Any, parts: list[str]) -> dict[str, list[Any]]:
     """Those of a token's parts. spaCy would leave them the annotations of the tokens after it."""
     own = (token.tag, token.pos, token.morph.key, token.ent_type, token.ent_kb_id, token.ent_id)
     values = {name: [value] * len(parts) for name, value in zip(_INHERITED, own, strict=True)}

@@ -10,9 +10,9 @@ def test_a_saved_table_answers_as_a_list_of_its_rows_does(tmp_path):
         return "".join(generator.choices("ab é", k=generator.randint(1, 6)))
 
     rows = [[key(), str(number), "x" * 30] for number in range(5000)]
-    Lookup.of(rows).save(tmp_path / "table.zip")
+    Lookup.of(rows).save(tmp_path / "table.tsv.zst")
     in_order = sorted(rows, key=lambda row: row[0])
-    for table in (Lookup.of(rows), Lookup.open(tmp_path / "table.zip")):
+    for table in (Lookup.of(rows), Lookup.open(tmp_path / "table.tsv.zst")):
         for wanted in ["", "zz", "\udc80", *(key() for _ in range(100))]:
             assert table.get(wanted) == [row[1:] for row in rows if row[0] == wanted]
             starting = [row for row in in_order if row[0].startswith(wanted)]

@@ -32,6 +32,9 @@ DISEASES = [
     ("{extrapyramidal side effects}", ["Basal Ganglia Diseases"]),
     ("{gluten-related disorders} ({GRDs})", [None, None]),
     ("{uterine fibroids}, {MELAS}", ["Leiomyoma", "MELAS Syndrome"]),
+    ("{heart problems}, {neurological conditions}", ["Heart Diseases", "Nervous System Diseases"]),
+    # These only look like the names of other diseases.
+    ("{compulsions}, {granulocytosis}, {dysplasia}", [None] * 3),
     # MeSH has these, but not as diseases.
     ("{Brief Psychiatric Rating Scale}, {platelet aggregation}, {analgesia}", [None] * 3),
 ]
@@ -44,6 +47,9 @@ CHEMICALS = [
         ["Antipsychotic Agents", "Antihypertensive Agents"],
     ),
     ("{beta-blockers}, {diuretic agents}", ["Adrenergic beta-Antagonists", "Diuretics"]),
+    ("{H1-receptor antagonists}, {H1-blocker}", ["Histamine H1 Antagonists"] * 2),
+    ("{loratadine syrup}, {Ritalin LA}", ["Loratadine", "Methylphenidate"]),
+    ("{haloperidol} ({NS})", ["Haloperidol", None]),
     ("{Seroquel}, {Ozempic}, {Herceptin}", ["Quetiapine Fumarate", "semaglutide", "Trastuzumab"]),
     ("{Ca2+}, {Ca(2+)}, {Fe(III)}", ["Calcium", "Calcium", "Iron"]),
     ("{magnesium antagonists}, {dopamine scavengers}", [None, None]),

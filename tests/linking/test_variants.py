@@ -23,15 +23,16 @@ SPELLINGS = {
     "c.677C>T": "C677T|677C/T",
     "c.-308G>A": "G-308A|−308 G/A",
     "c.621+1G>T": "621 + 1G-->T",
-    "c.1677_1678del": "1677delTA|c.1677_1678delTA|1677-1678del|1677del2",
-    "c.888del": "888delC|deletion of C at nucleotide 888|C deletion at 888",
+    "c.1677_1678del": "1677delTA|c.1677_1678delTA|1677-1678del|1677-78delTA|1677-8del TA|1677del2",
+    "c.888del": "888delC|deletion of C at nucleotide 888|C deletion at 888"
+    "|cytosine deletion at the nucleotide position 888",
     "c.76_77insT": "c.76_77insT",
     "c.2183_2184delinsG": "2183AA-->G|c.2183_2184delAAinsG",
     "c.1078_1182del": "105-bp deletion encompassing bases 1078-1182",
     "p.695_725del": "Δ695-725|deletion of amino acids 695-725",
     "p.Met157_Pro162del": "157delMTTTVP|M157_P162del",
     "m.3243A>G": "m.3243A>G",
-    None: "Δ32|2238-9del AG|32-bp deletion|deletion of exons 2-7|"
+    None: "Δ32|2238-4del AG|32-bp deletion|deletion of exons 2-7|"
     "G/A|-31TT|Arg104|D6S105|G to C at codon 158|CAG repeat|",
 }
 

@@ -200,7 +200,7 @@ def test_a_taken_port_is_named(cli):
 
 
 def test_a_missing_extra_is_named():
-    code = "import sys; sys.modules['fastapi'] = None; from gram_cnn import cli; cli.main()"
+    code = "import sys; sys.modules['fastapi'] = None; import gram_cnn.commands.cli as c; c.main()"
     result = subprocess.run([sys.executable, "-c", code, "serve"], capture_output=True, text=True)
     assert result.returncode == 1
     assert "pip install 'gram-cnn[serve]'" in result.stderr

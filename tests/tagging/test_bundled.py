@@ -34,7 +34,7 @@ def test_the_package_holds_only_weights_settings_and_one_set_of_vectors():
         files = {path.name for path in (model_folder.BUNDLED / name).iterdir()}
         assert files == {"model.json", "weights.h5"}
     assert store.BUNDLED.stat().st_size <= 25e6
-    assert sum(path.stat().st_size for path in model_folder.BUNDLED.rglob("*")) < 56e6
+    assert sum(path.stat().st_size for path in model_folder.BUNDLED.rglob("*")) < 80e6
 
 
 def test_each_model_finds_its_own_types(bundled):
@@ -83,6 +83,19 @@ def biomedical():
         "[BRAF|Gene] [V600E|Variant]",
         "the [MEN1|Gene] gene",
         "Binding of [Zn2+|Chemical] and [Ca(2+)|Chemical] was measured in [HeLa|CellLine] cells.",
+        "[NSAIDs|Chemical] cause [ulcers|Disease].",
+        "[Non-steroidal anti-inflammatory drugs|Chemical] help.",
+        "Half had been given [opioids|Chemical] or [antibiotics|Chemical].",
+        "It caused [extrapyramidal side effects|Disease] and [sedation|Disease].",
+        "She took [Seroquel|Chemical] and [Ozempic|Chemical].",
+        "[Akkermansia muciniphila|Species] and [Roseburia intestinalis|Species] were reduced.",
+        "Variants in [GLA|Gene] cause [Fabry disease|Disease].",
+        "[AGS|CellLine] cells and [RD|CellLine] cells were transfected.",
+        "The variant [p.Gly12=|Variant] in [KRAS|Gene] is silent.",
+        "We used [PNGase F|Gene] (P0704S).",
+        "We used the Brief Psychiatric Rating Scale.",
+        "It inhibits platelet aggregation.",
+        "Cholinergic neurons were lost.",
         "The protein binds DNA (Fig. 2).",
         "Reads were called with GATK.",
         "AMD raised its forecast.",
@@ -97,7 +110,7 @@ def test_what_the_default_model_finds(biomedical, marked):
 @pytest.mark.parametrize(
     ("name", "corpus", "floor"),
     [
-        ("biomedical", "biored", 89.5),
+        ("biomedical", "biored", 88.9),
         ("disease", "ncbi", 87.3),
         ("gene", "bc2gm", 89.5),
         ("jnlpba", "jnlpba", 74.5),

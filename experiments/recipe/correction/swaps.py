@@ -132,7 +132,8 @@ def _scale(scales: Sequence[Place], conditions: Sequence[str], generator: random
     """Makes up a rating scale: a real one, with one of its words replaced by a condition."""
     words = generator.choice(scales)[1].text.split()
     words[generator.randrange(len(words) - 1)] = generator.choice(conditions).title()
-    return generator.choice([str, str, str, str.lower])(" ".join(words))
+    name = " ".join(words)
+    return generator.choice([name, name, name, name.lower()])
 
 
 def cell_lines(folder: Path) -> list[str]:

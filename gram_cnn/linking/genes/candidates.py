@@ -93,7 +93,9 @@ def _gene_or_family(found: Candidates, name: str, organism: Organism) -> Candida
     if not is_family(found):
         return found
     family = next(gene for gene in found if gene.taxon == FAMILY)
-    sources = {"symbol", "name"} if organism.group == "vertebrate" else {"symbol", "name", "alias"}
+    sources = {"symbol", "name", "everyday"}
+    if organism.group != "vertebrate":
+        sources.add("alias")
     genes = {gene: features for gene, features in found.items() if features.keys() & sources}
     if family.id == NO_CONCEPT and "same spelling" in found[family]:  # HIV's Tat is not TAT.
         genes = {gene: features for gene, features in genes.items() if gene.symbol == name}

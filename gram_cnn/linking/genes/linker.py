@@ -21,7 +21,7 @@ from gram_cnn.linking.link import Context, Link
 from gram_cnn.linking.lookup import Lookup
 from gram_cnn.linking.names import plain
 
-TABLE = lookup.BUNDLED / "genes.zip"
+TABLE = lookup.BUNDLED / "genes.tsv.zst"
 # In log odds. Names are not looked up for an organism that the words leave this far behind. Most
 # names suit the human, so few can overturn its lead.
 _REACH, _REACH_BEHIND_HUMAN = 6, 3

@@ -185,8 +185,8 @@ class Setting:
         for organism, features in found.items():
             features["named"] = min(1, named[organism] / length)
             # Papers on human genes often never say so.
-            count = named[organism] + longness * ("is expected" in features)
-            features["share"] = count / (len(naming) + longness + 1)
+            unspoken = longness if "is expected" in features else 0
+            features["share"] = (named[organism] + unspoken) / (len(naming) + longness + 1)
             features["share in a long text"] = features["share"] * longness
         for organism in (HUMAN, *added):
             found[organism]["few are named"] = 1 / (1 + len(naming))

@@ -106,7 +106,7 @@ class GeneTable:
         """Yields rows that count the documents in which a name was annotated as a gene."""
         counts: collections.Counter[tuple[str, str]] = collections.Counter()
         for document in documents:
-            uses = set()
+            uses: set[tuple[str, str]] = set()
             for mention in document.entities:
                 ids = concept_ids.split(mention.concept_id)
                 if kind_of(mention.type) == "gene" and len(ids) == 1:

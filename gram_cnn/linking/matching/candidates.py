@@ -24,8 +24,9 @@ from gram_cnn.linking.names import (
 
 _ACTIONS = frozenset(
     words_in(
-        "activator agent agonist analog analogue antagonist antibody blocker channel chelator donor "
-        "derivative drug inhibitor ligand lowering metabolite mimetic modulator receptor scavenger"
+        "activator agent agonist analog analogue antagonist antibody blocker channel chelator "
+        "derivative donor drug inhibitor ligand lowering metabolite mimetic modulator receptor "
+        "scavenger"
     )
 )
 _SHORTEST_SHORT_FORM = 3  # Two letters mean whatever the document says that they do.

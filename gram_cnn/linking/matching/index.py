@@ -17,7 +17,7 @@ LONGEST_SYMBOL = 8  # Letters and digits. In a longer name, case and punctuation
 
 # One table holds it all. The key of a name is its letters, or its sorted words and then a space.
 # The other keys start with a mark.
-_ID, _WORD = "#", "<"
+_ID, _WORD, _BACKWARDS = "#", "<", ">"
 
 _PHRASE = re.compile(r"(?i)[a-z]{6}[ ,]|[ ,][a-z]{6}")
 _FORMULA = re.compile(r"\d[,-]|\(|\w{18}|acetyl|methyl")
@@ -90,6 +90,10 @@ class Index:
         """Returns the words that start so."""
         return [key[1:] for key, _ in self.table.starting_with(_WORD + start)]
 
+    def words_ending(self, end: str) -> list[str]:
+        """Returns the words that end so."""
+        return [key[1:][::-1] for (key,) in self.table.starting_with(_BACKWARDS + end[::-1])]
+
 
 def _rows(concepts: list[Concept], kind: str | None) -> Iterator[Row]:
     for concept in concepts:
@@ -124,6 +128,7 @@ def _rows(concepts: list[Concept], kind: str | None) -> Iterator[Row]:
 
     for word, description in thesaurus.learn(groups).items():
         yield _WORD + word, orjson.dumps(tuple(description)).decode()
+        yield (_BACKWARDS + word[::-1],)
 
 
 def _entry_row(concept_id: str, concept: Concept) -> Row:

@@ -143,13 +143,14 @@ class NameSearch:
         }
 
     def _respellings(self, word: str) -> list[tuple[str, float]]:
-        """Returns the words that are spelled much like this one, each with its likeness.
-
-        They must start alike: redness is no tiredness, and compulsions are no convulsions.
-        """
+        """Returns the words that are spelled much like this one, each with its likeness."""
         if len(word) < _SHORTEST_RESPELLED or not word.isalpha():
             return []
-        others = self._index.words_starting(word[: max(4, len(word) - 5)])
+        others = set(self._index.words_starting(word[: max(4, len(word) - 5)]))
+        if self._word(word) is self._unknown:
+            # Its second or third letter may be wrong, but not its first: redness is no tiredness.
+            same_end = self._index.words_ending(word[3:])
+            others.update(other for other in same_end if other[0] == word[0])
         ours = _trigrams(word)
         shares = []
         for other in others:

@@ -19,7 +19,9 @@ _RESIDUE_NAMES = re.compile(
     ),
     re.IGNORECASE,
 )
-_BASES = {"adenine": "A", "cytosine": "C", "guanine": "G", "thymine": "T", "thymidine": "T"}
+_BASES = {"adenine": "A", "cytosine": "C", "guanine": "G", "thymine": "T"}
+_BASES |= {"adenosine": "A", "cytidine": "C", "guanosine": "G", "thymidine": "T"}
+_BASE_NAMES = re.compile("|".join(_BASES), re.IGNORECASE)
 
 _LEVEL = re.compile(r"(?:[\w.()]+:\s*)?(?:([cgmnrp])(?:\.\s*|(?=[A-Z]|\d)))?")
 _POSITION = r"(?:IVS|Ex|[-*])?\d{1,9}(?:[-+]\d{1,9}(?:kb)?)?"
@@ -50,8 +52,12 @@ def _with_letters(text: str) -> str:
 
 
 def _as_range(ends: re.Match[str]) -> str:
-    """Tells the range `1177-1178` from `610-2`, which is a place within an intron."""
-    return f"{ends[1]}_{ends[2]}" if int(ends[1]) < int(ends[2]) else ends[0]
+    """Tells the ranges `1177-1178` and `1782-83delAG` from `610-2`, a place within an intron."""
+    first, last, removed = ends[1], ends[2], ends[3] or ""
+    in_full = first[: -len(last)] + last
+    if len(removed) > 1 and int(in_full) - int(first) + 1 == len(removed):
+        last = in_full
+    return f"{first}_{last}" if int(first) < int(last) else ends[0]
 
 
 def _indel(level: str | None, text: str) -> str | None:
@@ -59,12 +65,13 @@ def _indel(level: str | None, text: str) -> str | None:
     text = re.sub(
         r"[Dd]elta|(?i:del(?:etion)?|ins(?:ertion)?|dup)", lambda word: word[0][:3].lower(), text
     )
-    text = re.sub(r"[\s()]", "", text)
+    text = _BASE_NAMES.sub(lambda name: _BASES[name[0].lower()], text)
+    text = re.sub(r"\bthe\b|(?<=del)\.|[\s()]", "", text)
     text = re.sub(r"^del-?([A-Za-z]{1,3}\d+)$", r"\1del", text)  # ΔF508
     text = re.sub(r"^(del|ins)(\d+)([ACGT]+)$", r"\2\1\3", text)  # del418T
     if (prose := _IN_PROSE.fullmatch(text)) and (prose["before"] or prose["after"]):
         text = prose["position"] + prose["operation"] + (prose["before"] or prose["after"])
-    text = re.sub(r"^(\d+)-(\d+)", _as_range, text)
+    text = re.sub(r"^(\d+)-(\d+)(?=del([ACGT]+)|)", _as_range, text)
     if level != "p" and (dna := _DNA_INDEL.fullmatch(text)) and (dna["removal"] or dna["new"]):
         positions = hgvs.stretch(dna["positions"], dna["old"] or "")
         inserted = f"ins{dna['new']}" if dna["new"] else ""
@@ -107,7 +114,8 @@ def _substitution(level: str | None, text: str, of_genotypes: bool) -> str | Non
     text = re.sub(r"(?<=\d)(?<!\d{3}),(?=\d{3})|(?:exon|intron) \d+|(?<=IVS)-", "", text)
     text = re.sub(r"(?<=[\d(])[acgt][->]+[acgt]\b", lambda bases: bases[0].upper(), text)
     text = re.sub(r"(?<=\d) ?([-+]) ?(?=\d)", r"\1", text)
-    letters, of_protein = [], level == "p"
+    letters: list[str] = []
+    of_protein = level == "p"
     for word in re.findall(r"[A-Za-z]+|(?<=\d)[*=](?!\d)", text):
         if word == "=" and letters:
             letters.append(letters[-1])
