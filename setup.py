@@ -18,9 +18,9 @@ EXTRAS = {
         "(sys_platform == 'darwin' or (sys_platform == 'linux' and platform_machine == 'x86_64'))"
     ],
     "beam": ["apache-beam>=2.70"],
-    "pandas": ["pandas>=2.2"],
+    "pandas": ["pandas>=2.2.2"],
     "serve": ["fastapi>=0.115", "fastapi-offline>=1.7", "uvicorn>=0.30"],
-    "spacy": ["spacy>=3.8"],
+    "spacy": ["spacy>=3.8.2"],
     "tensorboard": ["tensorboard>=2.20"],
     "vectors": ["gensim>=4.4; python_version < '3.14'"],  # It does not build for 3.14.
 }
@@ -31,6 +31,7 @@ EXTRAS["test"] = [
     "httpx",
     "openpyxl",
     "playwright",
+    "pooch",  # For the earlier release that the benchmarks run.
     "psutil",
     "pytest",
     "pytest-xdist",
@@ -59,7 +60,7 @@ setup(
         "h5py>=3.11",
         "keras>=3.16,<4",
         "lxml>=5",
-        "matplotlib>=3.8",
+        "matplotlib>=3.8.4",
         "nltk>=3.9.1",
         "numpy>=2",
         "orjson>=3.10",
@@ -68,7 +69,7 @@ setup(
         "tensorflow>=2.22,<2.23",
         "tqdm>=4.66",
         "XlsxWriter>=3.3.8",
-        "xopen>=2.0.1",
+        "xopen>=2.1",
     ],
     extras_require=EXTRAS,
     entry_points={

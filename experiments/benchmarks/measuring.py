@@ -2,7 +2,9 @@
 
 import contextlib
 import os
+import shutil
 import subprocess
+import tempfile
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -52,6 +54,18 @@ def measure_all_processes(*command: object) -> Measurement:
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, process.args)
     return Measurement(time.perf_counter() - start, peak / 2**20)
+
+
+def temporary_bytes(*command: object) -> int:
+    """Runs a command, and returns by how much it filled the disk of temporary files at most."""
+    before = peak = shutil.disk_usage(tempfile.gettempdir()).used
+    with subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            peak = max(peak, shutil.disk_usage(tempfile.gettempdir()).used)
+            time.sleep(0.1)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, process.args)
+    return peak - before
 
 
 def tag_command(

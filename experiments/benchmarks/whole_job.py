@@ -15,10 +15,12 @@ from experiments.benchmarks.measuring import (
     abstracts,
     measure,
     tag_command,
+    temporary_bytes,
     write_words,
 )
 
 WORDS = flags.DEFINE_integer("words", 8_000_000, "Words to tag, if the text has that many.")
+LINK = flags.DEFINE_string("doors_link", "", "A vocabulary to link to, in timing spaCy and Beam.")
 
 # The last one's result is summarised.
 _TAGGINGS: list[list[str]] = [[], ["--model=disease"], ["--link=standard"]]
@@ -60,13 +62,13 @@ def main(paths: list[str]) -> None:
     header = [f"{baseline.COMMIT}, s", "Now, s", "Speed", "Words/s", "One sentence: then, now"]
     running.print_table([f"{words:,} words", *header], rows)
 
+    tagged = HOME / "now.jsonl"
+    room = temporary_bytes(*running.GRAM_CNN, "summarize", tagged, "--output_format=html")
+    print(f"\nsummarize's temporary files take {room / tagged.stat().st_size:.0%} of its input.")
     share = cores.serial_share(tag_command(lines, "--link=standard"))
-    print(f"\nWith ids, the serial share is {share:.1%}, which keeps {1 / share:.0f} cores busy.")
-    rows = [
-        [label, *(f"{ratio:.2f}" for ratio in doors.against_the_command(lines, link).values())]
-        for label, link in [("Mentions", ""), ("With ids", "standard")]
-    ]
-    running.print_table(["Speed against the command", "spaCy component", "Beam"], rows)
+    print(f"With ids, the serial share is {share:.1%}, which keeps {1 / share:.0f} cores busy.")
+    for name, ratio in doors.against_the_command(lines, LINK.value).items():
+        print(f"Through {name}, tagging runs at {ratio:.2f} times the command's speed.")
 
 
 if __name__ == "__main__":
